@@ -1,0 +1,91 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sort"
+	"sync"
+
+	"github.com/vcf2pq/vcf2pq/internal/blob"
+)
+
+// fetch holds the ranges of one file, which arrive in the background.
+type fetch struct {
+	object *object
+	pieces []piece // sorted and disjoint
+	err    error   // the ranges were invalid
+}
+
+// piece is one request. Its data and err may be read once done is closed.
+type piece struct {
+	blob.Range
+	done chan struct{}
+	data []byte // shorter than Length at the end of the file
+	err  error
+}
+
+func startFetch(ctx context.Context, o *object, ranges []blob.Range) *fetch {
+	requests, err := plan(ranges)
+	f := &fetch{object: o, pieces: make([]piece, len(requests)), err: err}
+	for i, r := range requests {
+		f.pieces[i] = piece{Range: r, done: make(chan struct{})}
+	}
+	go f.run(ctx)
+	return f
+}
+
+// run starts the pieces in file order. The first failure ends the others, which then report it too.
+func (f *fetch) run(ctx context.Context) {
+	ctx, cancel := f.object.client.bind(ctx)
+	defer cancel(nil)
+	var running sync.WaitGroup
+	for i := range f.pieces {
+		p := &f.pieces[i]
+		release, err := f.object.client.reserve(ctx, p.Length)
+		if err != nil {
+			p.err = err
+			close(p.done)
+			continue
+		}
+		running.Go(func() {
+			defer close(p.done)
+			defer release()
+			data := make([]byte, p.Length)
+			n, err := f.object.readAt(ctx, data, p.Offset)
+			if p.err = err; err != nil {
+				cancel(err)
+			} else if n > 0 {
+				p.data = data[:n]
+			}
+		})
+	}
+	running.Wait()
+}
+
+func (f *fetch) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := f.copyTo(p, offset)
+	return n, f.object.describe(err)
+}
+
+func (f *fetch) copyTo(p []byte, offset int64) (n int, err error) {
+	if f.err != nil {
+		return 0, f.err
+	}
+	for i := sort.Search(len(f.pieces), func(i int) bool { return end(f.pieces[i].Range) > offset }); n < len(p); i++ {
+		at := offset + int64(n)
+		if i == len(f.pieces) || at < f.pieces[i].Offset {
+			return n, fmt.Errorf("%d bytes at offset %d lie outside the announced ranges", len(p), offset)
+		}
+		piece := &f.pieces[i]
+		<-piece.done
+		if piece.err != nil {
+			return n, piece.err
+		}
+		n += copy(p[n:], piece.data[min(at-piece.Offset, int64(len(piece.data))):])
+		if n < len(p) && int64(len(piece.data)) < piece.Length {
+			return n, fmt.Errorf("the file is too short for %d bytes at offset %d: %w", len(p), offset, io.ErrUnexpectedEOF)
+		}
+	}
+	return n, nil
+}

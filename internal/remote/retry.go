@@ -1,0 +1,63 @@
+package remote
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"time"
+)
+
+const (
+	maxAttempts  = 5
+	defaultPause = 200 * time.Millisecond // before the second attempt, and doubled for each later one
+	maxPause     = 10 * time.Second       // however long Retry-After asks for
+)
+
+// connectionError is a failure to connect, or a connection that broke or stalled.
+// It hides its cause from errors.Is, so that nobody takes a cut connection for the end of a file.
+type connectionError struct{ cause error }
+
+func (e *connectionError) Error() string { return "connection failed: " + e.cause.Error() }
+
+func (e *connectionError) temporary() bool {
+	if dns, ok := errors.AsType[*net.DNSError](e.cause); ok {
+		return !dns.IsNotFound
+	}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](e.cause)
+	return !untrusted
+}
+
+// temporaryError is an error that knows whether another attempt may succeed.
+type temporaryError interface {
+	error
+	temporary() bool
+}
+
+// retry calls attempt until it succeeds, fails for good, or has been called maxAttempts times.
+func (c *client) retry(ctx context.Context, attempt func() error) error {
+	for n := 1; ; n++ {
+		err := attempt()
+		if err != nil && ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if failure, ok := errors.AsType[temporaryError](err); !ok || !failure.temporary() {
+			return err
+		}
+		if n == maxAttempts {
+			return fmt.Errorf("%w; gave up after %d attempts", err, n)
+		}
+		pause := c.pause << (n - 1)
+		pause -= rand.N(pause / 2) // parallel requests should not all come back at once
+		if refusal, ok := errors.AsType[*statusError](err); ok {
+			pause = max(pause, refusal.retryAfter)
+		}
+		select {
+		case <-time.After(min(pause, maxPause)):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
