@@ -1,0 +1,269 @@
+package columnar
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/parquet-go/parquet-go/format"
+)
+
+// Decoder reads pages. It keeps buffers, so each goroutine needs its own. The zero value is ready.
+type Decoder struct {
+	decompressor
+	direct                 directCoder
+	body                   []byte
+	repetition, definition []int32
+	indices                []int32
+	whole                  Vector
+	valueSpans             []Span
+}
+
+// Stored is a page as it lies in a file, with what is needed to read it.
+type Stored struct {
+	Column Column
+	Codec  Codec
+	Raw    []byte // header and body
+	Sum    uint32 // see Page
+	Rows   int
+	// Dictionary is the chunk's decoded dictionary, if it has one.
+	Dictionary *Vector
+}
+
+// ReadDictionary decodes a dictionary page. The result may be shared between goroutines.
+func (d *Decoder) ReadDictionary(p Stored) (*Vector, error) {
+	h, compressed, err := openPage(p.Raw, p.Sum)
+	if err != nil {
+		return nil, err
+	}
+	if h.kind != format.DictionaryPage {
+		return nil, damage("a dictionary page is missing")
+	}
+	if d.body, err = d.decompress(d.body, compressed, p.Codec, int(h.size)); err != nil {
+		return nil, err
+	}
+	dictionary := &Vector{}
+	if p.Column.Type == String {
+		dictionary.Data = slices.Clip(slices.Clone(d.body))
+	}
+	return dictionary, readPlain(dictionary, p.Column.Type, d.body, int(h.slots))
+}
+
+// Read sets dst to the given rows of a data page, numbered from 0. The spans must ascend and lie in the page.
+// Rows outside them are passed over without being decoded, where the encoding allows.
+func (d *Decoder) Read(dst *Vector, p Stored, rows []Span) error {
+	dst.Reset()
+	h, compressed, err := openPage(p.Raw, p.Sum)
+	if err != nil {
+		return err
+	}
+	slots := int(h.slots)
+	if h.kind != format.DataPage || slots < p.Rows || p.Column.Shape == Scalar && slots != p.Rows {
+		return damage("a page has the wrong number of rows")
+	}
+	if d.body, err = d.decompress(d.body, compressed, p.Codec, int(h.size)); err != nil {
+		return err
+	}
+	body := d.body
+	var repetition, definition runReader
+	if p.Column.Shape != Scalar {
+		repetition, body = cutRuns(body, 1)
+	}
+	if p.Column.Type != Flag {
+		definition, body = cutRuns(body, p.Column.levelWidth())
+		level, constant := definition.constant(slots)
+		if constant && level == 0 {
+			return nil
+		}
+		if !constant || p.Column.Shape != Scalar {
+			var values int
+			if p.Column.Shape == Scalar {
+				values = d.selectScalars(&definition, slots, rows)
+			} else if values, err = d.selectLists(dst, p, &repetition, &definition, slots, rows); err != nil {
+				return err
+			}
+			if definition.short {
+				return damage("a page's levels end early")
+			}
+			if err := d.readValues(dst, p, h.encoding, body, values, d.valueSpans); err != nil {
+				return err
+			}
+			spread(dst, p.Column, d.definition)
+			return nil
+		}
+	}
+	return d.readValues(dst, p, h.encoding, body, slots, rows)
+}
+
+// cutRuns splits off runs that follow their length.
+func cutRuns(src []byte, width uint) (runReader, []byte) {
+	if len(src) < 4 || int(binary.LittleEndian.Uint32(src)) > len(src)-4 {
+		return runReader{width: width}, src[len(src):]
+	}
+	end := 4 + int(binary.LittleEndian.Uint32(src))
+	return runReader{src: src[4:end], width: width}, src[end:]
+}
+
+// selectScalars keeps the levels of the rows, finds their values, and returns how many the page has.
+func (d *Decoder) selectScalars(levels *runReader, slots int, rows []Span) (values int) {
+	d.definition, d.valueSpans = resize(d.definition, SpanTotal(rows)), d.valueSpans[:0]
+	rest, row := d.definition, 0
+	for _, s := range rows {
+		values += levels.countOnes(s.Start - row)
+		part, first := rest[:s.End-s.Start], values
+		levels.read(part)
+		for _, level := range part {
+			values += int(level)
+		}
+		d.valueSpans = AppendSpan(d.valueSpans, first, values)
+		rest, row = rest[len(part):], s.End
+	}
+	return values + levels.countOnes(slots-row)
+}
+
+// selectLists is selectScalars for lists. It also sets the Ends of dst.
+func (d *Decoder) selectLists(dst *Vector, p Stored, repetitions, definitions *runReader, slots int, rows []Span) (int, error) {
+	full := p.Column.presentLevel()
+	level, dense := definitions.constant(slots)
+	dense = dense && level == full
+	d.repetition, d.definition = resize(d.repetition, slots+1), resize(d.definition, slots)
+	repetitions.read(d.repetition[:slots])
+	// The repetition levels become, in place, the slot at which each row starts.
+	starts, n := d.repetition, 0
+	for slot, level := range d.repetition[:slots] {
+		starts[n] = int32(slot)
+		n += int(1 - level)
+	}
+	starts[n] = int32(slots)
+	if repetitions.short || n != p.Rows || starts[0] != 0 {
+		return 0, damage("a page has the wrong number of lists")
+	}
+	d.valueSpans, dst.Ends = d.valueSpans[:0], resize(dst.Ends, SpanTotal(rows))[:0]
+	if dense {
+		kept := int32(0)
+		for _, s := range rows {
+			for _, end := range starts[s.Start+1 : s.End+1] {
+				dst.Ends = append(dst.Ends, kept+end-starts[s.Start])
+			}
+			kept += starts[s.End] - starts[s.Start]
+			d.valueSpans = AppendSpan(d.valueSpans, int(starts[s.Start]), int(starts[s.End]))
+		}
+		d.definition = d.definition[:0]
+		return slots, nil
+	}
+	definitions.read(d.definition)
+	countPresent := func(levels []int32) (n int) {
+		for _, level := range levels {
+			n += int(BoolValue(level == full))
+		}
+		return n
+	}
+	values, slot, kept := 0, int32(0), d.definition[:0]
+	for _, s := range rows {
+		values += countPresent(d.definition[slot:starts[s.Start]])
+		first := values
+		slot = starts[s.End]
+		values += countPresent(d.definition[starts[s.Start]:slot])
+		for row := s.Start; row < s.End; row++ {
+			if levels := d.definition[starts[row]:starts[row+1]]; levels[0] != levelNullList {
+				kept = append(kept, levels...)
+			}
+			dst.Ends = append(dst.Ends, int32(len(kept)))
+		}
+		d.valueSpans = AppendSpan(d.valueSpans, first, values)
+	}
+	values += countPresent(d.definition[slot:])
+	d.definition = kept
+	if countPresent(kept) != SpanTotal(d.valueSpans) {
+		return 0, damage("a NULL list has elements")
+	}
+	return values, nil
+}
+
+// spread moves the values of dst to their slots, and fills the others as their levels say.
+func spread(dst *Vector, c Column, levels []int32) {
+	n := len(dst.Values)
+	if n >= len(levels) {
+		return
+	}
+	dst.Values = slices.Grow(dst.Values, len(levels)-n)[:len(levels)]
+	values, full := dst.Values, c.presentLevel()
+	for slot := len(levels) - 1; slot >= n; slot-- {
+		switch level := levels[slot]; {
+		case level == full:
+			n--
+			values[slot] = values[n]
+		case level == levelEmptyList:
+			values[slot] = emptyList
+		default:
+			values[slot] = Null
+		}
+	}
+}
+
+var boolDictionary = Vector{Values: []Value{0, 1}}
+
+// readValues sets the Values of dst to some of the count values in src.
+func (d *Decoder) readValues(dst *Vector, p Stored, encoding format.Encoding, src []byte, count int, spans []Span) error {
+	total := SpanTotal(spans)
+	if total == 0 {
+		return nil
+	}
+	var indices runReader
+	dictionary := p.Dictionary
+	switch {
+	case encoding == format.RLE && p.Column.Type.Boolean():
+		indices, _ = cutRuns(src, 1)
+		dictionary = &boolDictionary
+	case encoding == format.RLEDictionary:
+		if dictionary == nil || len(src) == 0 || src[0] == 0 || src[0] > 31 {
+			return damage("a page's dictionary indices cannot be read")
+		}
+		indices = runReader{src: src[1:], width: uint(src[0])}
+	case total == count:
+		return d.direct.read(dst, p.Column.Type, encoding, src, count)
+	default:
+		d.whole.Reset()
+		if err := d.direct.read(&d.whole, p.Column.Type, encoding, src, count); err != nil {
+			return err
+		}
+		for _, s := range spans {
+			dst.CopyRows(Column{Type: p.Column.Type}, len(dst.Values), &d.whole, s)
+		}
+		return nil
+	}
+	if p.Column.Type == String {
+		dst.Data, dst.borrowed = dictionary.Data, true
+	}
+	dst.Values = resize(dst.Values, total)
+	return d.lookUp(dst.Values, dictionary.Values, &indices, count, spans)
+}
+
+// lookUp sets dst to the entries that some of count indices name.
+func (d *Decoder) lookUp(dst, entries []Value, indices *runReader, count int, spans []Span) error {
+	if index, constant := indices.constant(count); constant && int(index) < len(entries) {
+		fill(dst, entries[index])
+		return nil
+	}
+	const step = 1024
+	d.indices = resize(d.indices, min(step, len(dst)))
+	at := 0
+	for _, s := range spans {
+		indices.skip(s.Start - at)
+		for at = s.Start; at < s.End; {
+			part := d.indices[:min(step, s.End-at)]
+			indices.read(part)
+			out := dst[:len(part)]
+			for i, index := range part {
+				if uint(index) >= uint(len(entries)) {
+					return damage("a dictionary index is out of range")
+				}
+				out[i] = entries[index]
+			}
+			dst, at = dst[len(part):], at+len(part)
+		}
+	}
+	if indices.short {
+		return damage("a page's dictionary indices end early")
+	}
+	return nil
+}

@@ -1,0 +1,223 @@
+package columnar
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"math/bits"
+
+	"github.com/parquet-go/parquet-go/format"
+)
+
+// Workspace holds the buffers and the compressor that the encoders of one goroutine share.
+type Workspace struct {
+	compressor
+	levels
+	direct           directCoder
+	runs             runWriter
+	indices, mapped  []int32
+	table            []int32
+	expanded         Vector
+	body, compressed []byte
+}
+
+// NewWorkspace returns a workspace whose encoders compress as given.
+func NewWorkspace(c Compression) *Workspace { return &Workspace{compressor: compressor{Compression: c}} }
+
+// Encoder builds chunks of one column, a page at a time.
+type Encoder struct {
+	column     Column
+	w          *Workspace
+	dictionary dictionary
+	direct     bool // the rest of the chunk does without the dictionary
+	pages      []byte
+	chunk      Chunk
+}
+
+// NewEncoder returns an encoder that may be used only on the workspace's goroutine.
+func (w *Workspace) NewEncoder(c Column) *Encoder { return &Encoder{column: c, w: w} }
+
+// maxDictionaryBytes bounds what a lookup must decompress to read one value.
+const maxDictionaryBytes = 1 << 20
+
+// Add appends a page with the first rows of v, which must hold no more than that.
+func (e *Encoder) Add(v *Vector, rows int) {
+	w, c := e.w, e.column
+	if len(v.Values) == 0 && c.Type != Flag {
+		e.addBlank(rows)
+		return
+	}
+	w.split(c, v, rows)
+	if c.Shape != Scalar {
+		w.beginLevels(1).write(w.repetition)
+		w.endLevels()
+	}
+	if c.Type != Flag {
+		w.beginLevels(c.levelWidth()).write(w.definition)
+		w.runs.repeat(1, w.slots-len(w.definition))
+		w.endLevels()
+	}
+	page := Page{Rows: int32(rows), Nulls: int32(w.slots - len(w.values)), Blank: c.Shape == Scalar && len(w.values) == 0}
+	e.direct = e.direct || c.Rising && c.Type != Double || e.dictionary.size() > maxDictionaryBytes
+	if !e.direct {
+		fresh := len(e.dictionary.keys) == 0
+		page.Bounds = e.index(v, w.values)
+		if fresh && e.mostlyDistinct(len(w.values)) && e.chunk.encodings&(1<<format.RLEDictionary) == 0 {
+			e.dictionary.reset()
+			e.direct = true
+		}
+	} else {
+		page.Bounds = boundsOf(c.Type, v, w.values)
+	}
+	switch {
+	case len(w.values) == 0:
+		e.addPage(page, w.slots, e.noValues())
+	case e.direct:
+		var encoding format.Encoding
+		w.body, encoding = w.direct.append(w.body, c, v, w.values)
+		e.addPage(page, w.slots, encoding)
+	default:
+		e.beginIndices().write(w.indices)
+		e.addPage(page, w.slots, e.endIndices())
+	}
+}
+
+// mostlyDistinct reports whether the first values of a chunk gain nothing from a dictionary.
+func (e *Encoder) mostlyDistinct(values int) bool {
+	distinct := len(e.dictionary.keys)
+	if e.column.Type == String {
+		return values >= 64 && distinct*10 > values*8
+	}
+	return values >= 64 && distinct*100 > values*97
+}
+
+func (e *Encoder) addBlank(rows int) {
+	w := e.w
+	if e.column.Shape != Scalar {
+		w.beginLevels(1).repeat(0, rows)
+		w.endLevels()
+	}
+	w.beginLevels(e.column.levelWidth()).repeat(0, rows)
+	w.endLevels()
+	e.addPage(Page{Rows: int32(rows), Nulls: int32(rows), Blank: true}, rows, e.noValues())
+}
+
+// noValues returns the encoding of a page of levels alone. Between dictionary pages it is one too,
+// since readers take any other encoding as the end of the dictionary.
+func (e *Encoder) noValues() format.Encoding {
+	if e.direct || len(e.dictionary.keys) == 0 {
+		return format.Plain
+	}
+	e.beginIndices()
+	return e.endIndices()
+}
+
+// index sets the workspace's indices to the dictionary entries of values, and returns their bounds.
+func (e *Encoder) index(v *Vector, values []Value) Bounds {
+	w := e.w
+	w.indices = resize(w.indices, len(values))
+	switch t := e.column.Type; {
+	case t == String:
+		e.dictionary.indexTexts(w.indices, v, values)
+		values = e.dictionary.used
+	case t.Boolean():
+		for i, x := range values {
+			w.indices[i] = int32(x)
+		}
+	default:
+		e.dictionary.indexNumbers(w.indices, values)
+	}
+	return boundsOf(e.column.Type, v, values)
+}
+
+// beginLevels starts a run of levels behind room for its length.
+func (w *Workspace) beginLevels(width uint) *runWriter {
+	w.runs.start(append(w.body, 0, 0, 0, 0), width)
+	return &w.runs
+}
+
+func (w *Workspace) endLevels() {
+	at := len(w.body)
+	w.body = w.runs.finish()
+	binary.LittleEndian.PutUint32(w.body[at:], uint32(len(w.body)-at-4))
+}
+
+// beginIndices starts a page's dictionary indices, or its bools, which are laid out as levels are.
+func (e *Encoder) beginIndices() *runWriter {
+	w := e.w
+	if e.column.Type.Boolean() {
+		return w.beginLevels(1)
+	}
+	width := indexWidth(len(e.dictionary.keys))
+	w.runs.start(append(w.body, byte(width)), width)
+	return &w.runs
+}
+
+func (e *Encoder) endIndices() format.Encoding {
+	if e.column.Type.Boolean() {
+		e.w.endLevels()
+		return format.RLE
+	}
+	e.w.body = e.w.runs.finish()
+	return format.RLEDictionary
+}
+
+// indexWidth returns the bits per index. Widths that divide or fill bytes let the compressor see
+// which entries are common, which saves more than the spare bits cost.
+func indexWidth(entries int) uint {
+	switch width := uint(bits.Len(uint(entries - 1))); {
+	case width <= 2:
+		return max(width, 1)
+	case width <= 4:
+		return 4
+	case width <= 8:
+		return 8
+	case width <= 12:
+		return 16
+	default:
+		return width
+	}
+}
+
+// addPage compresses the workspace's body as the chunk's next data page.
+func (e *Encoder) addPage(page Page, slots int, encoding format.Encoding) {
+	e.pages = e.seal(e.pages, &page, pageHeader{kind: format.DataPage, slots: int32(slots), encoding: encoding})
+	e.chunk.Pages = append(e.chunk.Pages, page)
+	e.chunk.Slots += int64(slots)
+	e.chunk.Nulls += int64(page.Nulls)
+	e.chunk.Bounds.Merge(e.column.Type, page.Bounds)
+}
+
+// seal appends the workspace's body to dst as a page, and empties the body.
+func (e *Encoder) seal(dst []byte, page *Page, h pageHeader) []byte {
+	w := e.w
+	w.compressed = w.compress(w.compressed, w.body)
+	h.size, h.body, h.crc = int32(len(w.body)), int32(len(w.compressed)), int32(crc32.ChecksumIEEE(w.compressed))
+	at := len(dst)
+	dst = h.append(dst)
+	page.Sum, page.Size = crc32.ChecksumIEEE(dst[at:]), int32(len(dst)-at)+h.body
+	e.chunk.uncompressed += int64(len(dst)-at) + int64(h.size)
+	e.chunk.encodings |= 1 << h.encoding
+	w.body = w.body[:0]
+	return append(dst, w.compressed...)
+}
+
+// Finish returns the chunk of the pages added since the last call.
+func (e *Encoder) Finish() Chunk {
+	w, d := e.w, &e.dictionary
+	var head []byte
+	if len(d.keys) > 0 {
+		if e.column.Type == String {
+			w.body = append(w.body, d.texts.Data...)
+		} else {
+			w.body = appendPlainNumbers(w.body, e.column.Type, d.keys)
+		}
+		head = e.seal(w.direct.bytes[:0], &e.chunk.Dictionary, pageHeader{kind: format.DictionaryPage, slots: int32(len(d.keys))})
+		w.direct.bytes = head
+	}
+	chunk := e.chunk
+	chunk.Codec, chunk.Size = w.Codec, int64(len(head)+len(e.pages))
+	chunk.Data = append(append(make([]byte, 0, chunk.Size), head...), e.pages...)
+	d.reset()
+	e.chunk, e.pages, e.direct = Chunk{}, e.pages[:0], false
+	return chunk
+}

@@ -1,0 +1,106 @@
+package columnar
+
+// levels is a vector as Parquet sees it: a slot for each value or NULL, and the values that are present.
+type levels struct {
+	slots      int
+	repetition []int32 // lists only
+	definition []int32 // empty for a scalar with no NULL
+	values     []Value
+	buffer     []Value
+}
+
+// split sets l to the first rows of v.
+func (l *levels) split(c Column, v *Vector, rows int) {
+	switch {
+	case c.Shape != Scalar:
+		l.splitLists(c, v, rows)
+	case c.Type == Flag:
+		l.slots, l.definition = rows, l.definition[:0]
+		l.buffer = resize(l.buffer, rows)
+		clear(l.buffer)
+		for i, x := range v.Values {
+			l.buffer[i] = BoolValue(x == 1)
+		}
+		l.values = l.buffer
+	default:
+		l.splitScalars(v.Values, rows)
+	}
+}
+
+func (l *levels) splitScalars(values []Value, rows int) {
+	l.slots = rows
+	if len(values) == rows && allPresent(values) {
+		l.values, l.definition = values, l.definition[:0]
+		return
+	}
+	l.buffer, l.definition = resize(l.buffer, len(values)), resize(l.definition, rows)
+	kept, definition, n := l.buffer, l.definition, 0
+	for i, x := range values {
+		level := BoolValue(x != Null)
+		definition[i], kept[n] = int32(level), x
+		n += int(level)
+	}
+	clear(definition[len(values):])
+	l.values = kept[:n]
+}
+
+func (l *levels) splitLists(c Column, v *Vector, rows int) {
+	most := len(v.Values) + rows
+	l.repetition, l.definition = resize(l.repetition, most), resize(l.definition, most)
+	repetition, definition, full := l.repetition, l.definition, c.presentLevel()
+	fill(repetition, 1)
+	fill(definition, full)
+	dense := allPresent(v.Values)
+	l.values = v.Values
+	if !dense {
+		l.values = resize(l.buffer, len(v.Values))[:0]
+		l.buffer = l.values
+	}
+	slot, start := 0, int32(0)
+	for _, end := range v.Ends {
+		repetition[slot] = 0
+		switch {
+		case end == start:
+			definition[slot] = levelNullList
+			slot++
+		case dense:
+			slot += int(end - start)
+		default:
+			for _, x := range v.Values[start:end] {
+				switch x {
+				case Null:
+					definition[slot] = levelNullElement
+				case emptyList:
+					definition[slot] = levelEmptyList
+				default:
+					l.values = append(l.values, x)
+				}
+				slot++
+			}
+		}
+		start = end
+	}
+	l.slots = slot + rows - len(v.Ends)
+	clear(repetition[slot:l.slots])
+	clear(definition[slot:l.slots])
+	l.repetition, l.definition = repetition[:l.slots], definition[:l.slots]
+}
+
+func allPresent(values []Value) bool {
+	for _, x := range values {
+		if !present(x) {
+			return false
+		}
+	}
+	return true
+}
+
+func fill[T int32 | Value](s []T, value T) {
+	n := min(len(s), 16)
+	for i := range s[:n] {
+		s[i] = value
+	}
+	for ; n < len(s); n *= 2 {
+		copy(s[n:], s[:n])
+	}
+}

@@ -1,0 +1,107 @@
+package columnar
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/parquet-go/bitpack"
+)
+
+// padding is the spare capacity behind every buffer that is read a word at a time.
+const padding = 32
+
+// runReader reads what runWriter writes, and can pass over values without decoding them.
+// Its source must have padding. After a fault it gives zeros and sets short.
+type runReader struct {
+	src    []byte
+	width  uint
+	left   int    // values left in the current run
+	value  int32  // of a repeated run
+	packed []byte // of a bit-packed run, with padding; nil in a repeated one
+	at     uint   // index of the next value in packed
+	short  bool
+}
+
+func (r *runReader) nextRun() {
+	header, n := binary.Uvarint(r.src)
+	count, size := header>>1, uint64(r.width+7)/8
+	if header&1 != 0 {
+		count, size = count*8, count*uint64(r.width)
+	}
+	if n <= 0 || header > math.MaxInt32 || count == 0 || size > uint64(len(r.src)-n) {
+		*r = runReader{left: math.MaxInt32, short: true}
+		return
+	}
+	body := r.src[n : n+int(size)+padding]
+	r.src, r.left, r.at, r.packed = r.src[n+int(size):], int(count), 0, nil
+	if header&1 != 0 {
+		r.packed = body
+	} else {
+		r.value = int32(binary.LittleEndian.Uint64(body) & (1<<r.width - 1))
+	}
+}
+
+// take moves over at most n values of one run, and returns how many and the index of the first.
+func (r *runReader) take(n int) (int, uint) {
+	if r.left == 0 {
+		r.nextRun()
+	}
+	n = min(n, r.left)
+	r.left -= n
+	r.at += uint(n)
+	return n, r.at - uint(n)
+}
+
+// constant reports whether the next n values are all the same, and which.
+func (r *runReader) constant(n int) (int32, bool) {
+	if r.left == 0 {
+		r.nextRun()
+	}
+	return r.value, r.packed == nil && r.left >= n && !r.short
+}
+
+func (r *runReader) skip(n int) {
+	for n > 0 {
+		taken, _ := r.take(n)
+		n -= taken
+	}
+}
+
+// countOnes passes over n values of one bit and returns how many are set.
+func (r *runReader) countOnes(n int) (ones int) {
+	for n > 0 {
+		taken, at := r.take(n)
+		n -= taken
+		if r.packed == nil {
+			ones += taken * int(r.value)
+			continue
+		}
+		for ; taken > 0; taken, at = taken-56, at+56 {
+			word := binary.LittleEndian.Uint64(r.packed[at/8:]) >> (at % 8)
+			ones += bits.OnesCount64(word & (1<<min(taken, 56) - 1))
+		}
+	}
+	return ones
+}
+
+func (r *runReader) read(dst []int32) {
+	for len(dst) > 0 {
+		n, at := r.take(len(dst))
+		part := dst[:n]
+		dst = dst[n:]
+		if r.packed == nil {
+			for i := range part {
+				part[i] = r.value
+			}
+			continue
+		}
+		for ; len(part) > 0 && (at%8 != 0 || len(part) < 32); part, at = part[1:], at+1 {
+			bit := at * r.width
+			part[0] = int32(binary.LittleEndian.Uint64(r.packed[bit/8:]) >> (bit % 8) & (1<<r.width - 1))
+		}
+		if len(part) > 0 {
+			bitpack.Unpack(part, r.packed[at/8*r.width:], r.width)
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package columnar
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"github.com/parquet-go/bitpack"
+	"github.com/parquet-go/bitpack/unsafecast"
+)
+
+// runWriter appends Parquet's hybrid of run-length and bit-packed runs.
+// Unlike the library's encoder it takes runs without expanding them.
+type runWriter struct {
+	dst     []byte
+	width   uint
+	value   int32 // of the run not yet written
+	count   int
+	scratch []int32
+}
+
+// minRunBits is the packed size at which equal values become a run.
+// Shorter runs cost less left to the compressor, and keep the packed bytes aligned for it.
+const minRunBits = 512
+
+func (w *runWriter) start(dst []byte, width uint) { w.dst, w.width, w.count = dst, width, 0 }
+
+func (w *runWriter) finish() []byte {
+	w.flush()
+	return w.dst
+}
+
+// repeat writes count copies of value.
+func (w *runWriter) repeat(value int32, count int) {
+	if value != w.value {
+		w.flush()
+	}
+	w.value = value
+	w.count += count
+}
+
+func (w *runWriter) flush() {
+	if w.count == 0 {
+		return
+	}
+	w.dst = binary.AppendUvarint(w.dst, uint64(w.count)<<1)
+	for shift := uint(0); shift < w.width; shift += 8 {
+		w.dst = append(w.dst, byte(w.value>>shift))
+	}
+	w.count = 0
+}
+
+// write writes values, packed except where they hold long runs.
+func (w *runWriter) write(values []int32) {
+	window := max(8, minRunBits/int(w.width)&^7)
+	packedFrom := 0
+	for i := 0; i < len(values); i += window {
+		if part := values[i:min(i+window, len(values))]; uniform(part) {
+			w.pack(values[packedFrom:i])
+			w.repeat(part[0], len(part))
+			packedFrom = i + len(part)
+		}
+	}
+	whole := packedFrom + (len(values)-packedFrom)&^7
+	w.pack(values[packedFrom:whole])
+	for _, value := range values[whole:] {
+		w.repeat(value, 1)
+	}
+}
+
+// cycle writes pattern the given number of times.
+func (w *runWriter) cycle(pattern []int32, times int) {
+	switch {
+	case len(pattern) == 0 || times == 0:
+	case uniform(pattern):
+		w.repeat(pattern[0], len(pattern)*times)
+	default:
+		w.scratch = resize(w.scratch, len(pattern)*times)
+		for n := copy(w.scratch, pattern); n < len(w.scratch); n *= 2 {
+			copy(w.scratch[n:], w.scratch[:n])
+		}
+		w.write(w.scratch)
+	}
+}
+
+// pack writes a multiple of eight values as one bit-packed run.
+func (w *runWriter) pack(values []int32) {
+	if len(values) == 0 {
+		return
+	}
+	w.flush()
+	w.dst = binary.AppendUvarint(w.dst, uint64(len(values)/8)<<1|1)
+	at, size := len(w.dst), len(values)/8*int(w.width)
+	w.dst = slices.Grow(w.dst, size+padding)[:at+size]
+	bitpack.Pack(w.dst[at:], values, w.width)
+}
+
+func uniform(values []int32) bool {
+	b := unsafecast.Slice[byte](values)
+	return values[0] == values[len(values)-1] && bytes.Equal(b[4:], b[:len(b)-4])
+}

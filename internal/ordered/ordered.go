@@ -1,0 +1,57 @@
+// Package ordered runs tasks in parallel and hands over their results in the order in which they were submitted.
+package ordered
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Submit starts a task, waiting while too many results are outstanding. It fails once the run is cancelled.
+type Submit[T any] func(task func() (T, error)) error
+
+// Run calls produce, runs each task that it submits on its own goroutine, and calls consume with the
+// results, in order, on the caller's goroutine. At most ahead results exist besides the one being consumed.
+//
+// The first error in that order ends the run and cancels the context given to produce.
+// Run returns once every goroutine has ended.
+func Run[T any](ctx context.Context, ahead int, produce func(context.Context, Submit[T]) error, consume func(T) error) error {
+	type result struct {
+		value T
+		err   error
+	}
+	var running errgroup.Group
+	ctx, cancel := context.WithCancel(ctx)
+	queue := make(chan chan result, max(ahead-1, 0))
+	running.Go(func() error {
+		defer close(queue)
+		return produce(ctx, func(task func() (T, error)) error {
+			done := make(chan result, 1)
+			select {
+			case queue <- done:
+			case <-ctx.Done():
+				return context.Cause(ctx)
+			}
+			running.Go(func() error {
+				value, err := task()
+				done <- result{value, err}
+				return nil
+			})
+			return context.Cause(ctx)
+		})
+	})
+	defer func() {
+		cancel()
+		_ = running.Wait() // an earlier error, or a panic in consume, is already on its way
+	}()
+	for done := range queue {
+		r := <-done
+		if r.err == nil {
+			r.err = consume(r.value)
+		}
+		if r.err != nil {
+			return r.err
+		}
+	}
+	return running.Wait()
+}

@@ -1,0 +1,150 @@
+package part
+
+import (
+	"github.com/vcf2pq/vcf2pq/internal/batch"
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// Sizes of blocks and row groups. docs/performance.md gives the reasons.
+const (
+	blockRecords    = 4096
+	blockCalls      = 1 << 20
+	blockBytes      = 4 << 20 // in memory
+	blockMinRecords = 64      // unless three times blockBytes is reached
+	groupCalls      = 1 << 20
+	groupMinRecords = 64 // a big cohort's names are stored once per row group
+)
+
+// BlockFull reports whether a batch of this many records, calls and bytes should be a block.
+func BlockFull(records, calls, bytes int) bool {
+	if records < blockMinRecords {
+		return calls >= 4*blockCalls || bytes >= 3*blockBytes
+	}
+	return records >= blockRecords || calls >= blockCalls || bytes >= blockBytes
+}
+
+// Encoder turns sorted batches into stripes. Each goroutine needs its own.
+type Encoder struct {
+	schema   *schema.Schema
+	samples  func(source int32) []string
+	encoders [2][]*columnar.Encoder
+	stripe   *Stripe
+	records  int64 // in the stripe
+
+	// The open row group of calls.
+	calls, groupRecords int64
+	// mirrored says that every record so far has one call, so that the site columns of calls
+	// are those of variants and need not be encoded twice. It is decided per stripe.
+	mirrored bool
+
+	scratch columnar.Vector
+	codes   []int32
+	starts  map[int32]int32
+}
+
+// NewEncoder returns an encoder for batches of the given schema. The function gives each source's samples.
+func NewEncoder(w *columnar.Workspace, s *schema.Schema, samples func(source int32) []string) *Encoder {
+	e := &Encoder{schema: s, samples: samples, starts: map[int32]int32{}}
+	for t, columns := range s {
+		for _, c := range columns {
+			e.encoders[t] = append(e.encoders[t], w.NewEncoder(c.Column))
+		}
+	}
+	return e
+}
+
+// Accepts reports whether b can join the open stripe. If not, that must be finished first.
+// Batches of one source always can.
+func (e *Encoder) Accepts(b *batch.Batch) bool {
+	return e.stripe == nil || !e.mirrored || b.CallCount() == b.Records
+}
+
+// Add encodes a batch as one block. Either all records of a stripe have calls, or none has.
+func (e *Encoder) Add(b *batch.Batch) {
+	calls := b.CallCount()
+	if e.stripe == nil {
+		e.stripe, e.mirrored = &Stripe{Schema: e.schema}, calls == b.Records
+	}
+	for i, encoder := range e.encoders[schema.Variants] {
+		encoder.Add(&b.Variants[i], b.Records)
+	}
+	e.records += int64(b.Records)
+	if calls == 0 {
+		return
+	}
+	for i, encoder := range e.encoders[schema.Calls] {
+		switch {
+		case i >= schema.FormatExtra:
+			encoder.Add(&b.Calls[i], calls)
+		case i > schema.SampleID:
+			e.scratch.Reset()
+			for code := range b.Genotypes {
+				batch.SetGenotypeColumn(&e.scratch, code, i, b.Genotypes[code].Genotype)
+			}
+			encoder.AddCoded(&e.scratch, len(b.Genotypes), b.Codes)
+		case i == schema.SampleID:
+			e.addSampleIDs(encoder, b)
+		case !e.mirrored:
+			encoder.AddRepeated(&b.Variants[i], b.CallEnds)
+		}
+	}
+	e.calls, e.groupRecords = e.calls+int64(calls), e.groupRecords+int64(b.Records)
+	if e.calls >= groupCalls && e.groupRecords >= groupMinRecords && !e.mirrored {
+		e.finishCalls()
+	}
+}
+
+func (e *Encoder) addSampleIDs(encoder *columnar.Encoder, b *batch.Batch) {
+	names := &e.scratch
+	names.Reset()
+	clear(e.starts)
+	e.codes = e.codes[:0]
+	for record := range b.Records {
+		source := b.Source(record)
+		if record > 0 && source == b.Source(record-1) {
+			last := b.CallSpan(record - 1)
+			if last.End-last.Start == 1 {
+				e.codes = append(e.codes, e.codes[last.Start])
+			} else {
+				e.codes = append(e.codes, e.codes[last.Start:last.End]...)
+			}
+			continue
+		}
+		start, known := e.starts[source]
+		if !known {
+			start = int32(len(names.Values))
+			e.starts[source] = start
+			for _, name := range e.samples(source) {
+				names.Values = append(names.Values, names.KeepString(name))
+			}
+		}
+		for code := start; len(e.codes) < int(b.CallEnds[record]); code++ {
+			e.codes = append(e.codes, code)
+		}
+	}
+	encoder.AddCoded(names, len(names.Values), e.codes)
+}
+
+func (e *Encoder) finishCalls() {
+	if e.calls == 0 {
+		return
+	}
+	g := columnar.FinishGroup(e.encoders[schema.Calls], e.calls)
+	if e.mirrored {
+		copy(g.Chunks[:schema.SiteColumns], e.stripe.Groups[schema.Variants][0].Chunks)
+	}
+	e.stripe.Groups[schema.Calls] = append(e.stripe.Groups[schema.Calls], g)
+	e.calls, e.groupRecords = 0, 0
+}
+
+// Finish returns the stripe of the batches added since the last call, or nil if there were none.
+func (e *Encoder) Finish() *Stripe {
+	stripe := e.stripe
+	if stripe != nil {
+		stripe.Groups[schema.Variants] = []columnar.RowGroup{columnar.FinishGroup(e.encoders[schema.Variants], e.records)}
+		e.finishCalls()
+		e.stripe, e.records = nil, 0
+	}
+	return stripe
+}

@@ -1,0 +1,118 @@
+package part
+
+import (
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/wire"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// The side index is a series of checksummed sections. The catalog points to the head.
+//
+//	for each stripe:
+//	  pages   the extent of each block; then for each row group, variants first: its number of blocks, and
+//	          for each column a string with the chunk's offset and codec, and each page's size and sum
+//	  bounds  for each row group and column, a string with the bounds of each page, if they are numbers
+//	head      for each stripe: its extent, its number of blocks and row groups, and the two sections above
+//
+// The strings let a reader pass over the columns that it does not need.
+
+// Index builds a side index from stripes whose chunks know their offsets.
+type Index struct {
+	sections, head wire.Writer
+	stripes        int
+	decoder        columnar.Decoder
+	extent         Extent
+	sources        SourceSet
+}
+
+// Add appends a stripe.
+func (x *Index) Add(s *Stripe) error {
+	variants := s.Groups[schema.Variants][0].Chunks
+	groups := append(s.Groups[schema.Variants][:1:1], s.Groups[schema.Calls]...)
+	var calls []columnar.Page
+	for _, g := range s.Groups[schema.Calls] {
+		calls = append(calls, g.Chunks[0].Pages...)
+	}
+	w, start := &x.sections, len(x.sections.Bytes)
+	var extent Extent
+	for i, chrom := range variants[schema.Chrom].Pages {
+		pos, end := variants[schema.Pos].Pages[i].Bounds, variants[schema.EndPos].Pages[i].Bounds
+		block := Extent{chrom.Bounds.MinText, chrom.Bounds.MaxText, pos.Min.Int(), pos.Max.Int(), end.Max.Int(), int64(chrom.Rows), 0}
+		if calls != nil {
+			block.Calls = int64(calls[i].Rows)
+		}
+		block.write(w)
+		extent.merge(block)
+	}
+	var entry wire.Writer
+	for _, g := range groups {
+		w.Int(int64(len(g.Chunks[0].Pages)))
+		for i := range g.Chunks {
+			entry.Bytes = entry.Bytes[:0]
+			writePlaces(&entry, &g.Chunks[i])
+			w.String(string(entry.Bytes))
+		}
+	}
+	pages, start := w.Seal(start), len(w.Bytes)
+	for n, g := range groups {
+		for i, c := range s.Schema[min(n, 1)] {
+			entry.Bytes = entry.Bytes[:0]
+			if c.Type != columnar.String {
+				writeBounds(&entry, &g.Chunks[i])
+			}
+			w.String(string(entry.Bytes))
+		}
+	}
+	extent.write(&x.head)
+	x.head.Int(int64(len(variants[0].Pages)))
+	x.head.Int(int64(len(groups)))
+	x.head.Section(pages)
+	x.head.Section(w.Seal(start))
+	x.extent.merge(extent)
+	x.stripes++
+	return x.addSources(s.Schema[schema.Variants][schema.SourceID].Column, &variants[schema.SourceID])
+}
+
+func writePlaces(w *wire.Writer, chunk *columnar.Chunk) {
+	w.Int(chunk.Offset)
+	w.Int(int64(chunk.Codec))
+	for _, page := range append([]columnar.Page{chunk.Dictionary}, chunk.Pages...) {
+		if page.Blank {
+			w.Int(-int64(page.Size))
+		} else if w.Int(int64(page.Size)); page.Size > 0 {
+			w.Sum(page.Sum)
+		}
+	}
+}
+
+func writeBounds(w *wire.Writer, chunk *columnar.Chunk) {
+	for _, page := range chunk.Pages {
+		if w.Int(int64(page.Bounds.Kind)); page.Bounds.Kind == columnar.Bounded {
+			w.Int(page.Bounds.Min.Int())
+			w.Int(page.Bounds.Max.Int())
+		}
+	}
+}
+
+func (x *Index) addSources(c columnar.Column, chunk *columnar.Chunk) error {
+	if b := chunk.Bounds; b.Min == b.Max {
+		x.sources.Add(int32(b.Min))
+		return nil
+	}
+	return x.decoder.EachPage(c, chunk, func(_ columnar.Page, v *columnar.Vector) error {
+		for _, id := range v.Values {
+			x.sources.Add(int32(id))
+		}
+		return nil
+	})
+}
+
+// Finish returns the bytes of the index file, and sets the part's Extent, Head and Sources.
+func (x *Index) Finish(p *Part) []byte {
+	w, start := &x.sections, len(x.sections.Bytes)
+	w.Count(x.stripes)
+	w.Bytes = append(w.Bytes, x.head.Bytes...)
+	p.Extent, p.Head, p.Sources = x.extent, w.Seal(start), x.sources
+	return w.Bytes
+}
+

@@ -1,0 +1,183 @@
+package part
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/vcf2pq/vcf2pq/internal/batch"
+	"github.com/vcf2pq/vcf2pq/internal/blob"
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/wire"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// Columns lists column indexes of each table. In calls, any genotype column stands for the batch's genotypes,
+// and sample_id and the site columns are never read.
+type Columns [2][]int
+
+// AllColumns returns every column of a schema.
+func AllColumns(s *schema.Schema) (all Columns) {
+	for t := range s {
+		for i := range s[t] {
+			all[t] = append(all[t], i)
+		}
+	}
+	return all
+}
+
+// Add puts columns of a table in the list.
+func (c *Columns) Add(t schema.Table, columns ...int) { c[t] = append(c[t], columns...) }
+
+// Union returns the columns that must be decoded to have both c and other, each once and in order.
+func (c Columns) Union(other Columns) (stored Columns) {
+	for t := range c {
+		stored[t] = slices.Concat(c[t], other[t])
+	}
+	genotypes := slices.ContainsFunc(stored[schema.Calls], func(i int) bool { return i > schema.SampleID && i < schema.FormatExtra })
+	stored[schema.Calls] = slices.DeleteFunc(stored[schema.Calls], func(i int) bool { return i < schema.FormatExtra })
+	for i := schema.Allele1; genotypes && i <= schema.PhaseMarks; i++ {
+		stored.Add(schema.Calls, i)
+	}
+	for t := range stored {
+		if extra := schema.Table(t).Extra(); slices.Contains(stored[t], extra) {
+			stored[t] = append(stored[t], extra+1)
+		}
+		slices.Sort(stored[t])
+		stored[t] = slices.Compact(stored[t])
+	}
+	return stored
+}
+
+// place is where a page lies.
+type place struct {
+	blob.Range
+	sum   uint32
+	blank bool
+}
+
+// chunkIndex is one chunk of a stripe. It is decoded when first used, by whichever goroutine comes first.
+type chunkIndex struct {
+	places, bounds []byte
+
+	decodeOnce sync.Once
+	codec      columnar.Codec
+	pages      []place // the dictionary, then the data pages
+
+	dictionaryOnce sync.Once
+	dictionary     *columnar.Vector
+	dictionaryErr  error
+}
+
+func (c *chunkIndex) decode(blocks int) ([]place, error) {
+	c.decodeOnce.Do(func() {
+		r := wire.NewReader(c.places)
+		offset := r.Int()
+		c.codec = columnar.Codec(r.Below(int(columnar.Uncompressed) + 1))
+		pages := make([]place, 1+blocks)
+		for i := range pages {
+			size := int64(int32(r.Int()))
+			pages[i] = place{Range: blob.Range{Offset: offset, Length: max(size, -size)}, blank: size <= 0}
+			if size > 0 {
+				pages[i].sum = r.Sum()
+			}
+			offset += pages[i].Length
+		}
+		if r.Err() == nil {
+			c.pages = pages
+		}
+	})
+	if c.pages == nil {
+		return nil, fmt.Errorf("%w: the side index cannot be decoded", columnar.ErrDamaged)
+	}
+	return c.pages, nil
+}
+
+// Fetch announces that the given columns, a result of Union, will be read from some of the stripe's blocks.
+func (x *StripeIndex) Fetch(ctx context.Context, bucket blob.Bucket, blocks []*Block, columns Columns) {
+	for _, t := range x.part.Tables() {
+		var ranges []blob.Range
+		for _, column := range columns[t] {
+			var fetched *groupIndex // whose dictionary is among the ranges
+			for _, b := range blocks {
+				g := b.groups[t]
+				// A fault in the index is reported when the page is read.
+				if places, err := g.chunks[column].decode(g.blocks); err == nil && !places[1+b.pages[t]].blank {
+					if g != fetched && !places[0].blank {
+						ranges, fetched = append(ranges, places[0].Range), g
+					}
+					ranges = append(ranges, places[1+b.pages[t]].Range)
+				}
+			}
+		}
+		if len(ranges) > 0 {
+			x.files[t] = bucket.Fetch(ctx, x.part.Path(t), ranges)
+		}
+	}
+}
+
+// Reader decodes blocks into batches. Each goroutine needs its own. The zero value is ready.
+type Reader struct {
+	// Pages and Bytes count what was read.
+	Pages, Bytes int64
+
+	decoder   columnar.Decoder
+	raw       []byte
+	genotypes batch.GenotypeColumns
+}
+
+// Read sets some columns of a table in dst to the given rows of a block.
+// The columns must be a result of Union, and must have been fetched.
+func (r *Reader) Read(dst *batch.Batch, b *Block, t schema.Table, columns []int, rows []columnar.Span) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	for _, column := range columns {
+		v, c := &dst.Vectors(t)[column], dst.Schema[t][column].Column
+		if t == schema.Calls && column < schema.FormatExtra {
+			v = r.genotypes.Vector(column)
+		}
+		err := r.readPage(v, b, t, column, c, rows)
+		if t == schema.Calls && column == schema.PhaseMarks && err == nil {
+			dst.Codes = dst.Codes[:0]
+			err = dst.AppendGenotypes(&r.genotypes, columnar.SpanTotal(rows))
+		}
+		if err != nil {
+			return b.stripe.errorIn(t, c, err)
+		}
+	}
+	return nil
+}
+
+func (r *Reader) readPage(dst *columnar.Vector, b *Block, t schema.Table, column int, c columnar.Column, rows []columnar.Span) error {
+	chunk := &b.groups[t].chunks[column]
+	places, err := chunk.decode(b.groups[t].blocks)
+	if dst.Reset(); err != nil || places[1+b.pages[t]].blank {
+		return err
+	}
+	load := func(at place) (columnar.Stored, error) {
+		r.raw = slices.Grow(r.raw[:0], int(at.Length))[:at.Length]
+		r.Bytes += at.Length
+		_, err := b.stripe.files[t].ReadAt(r.raw, at.Offset)
+		return columnar.Stored{Column: c, Codec: chunk.codec, Raw: r.raw, Sum: at.sum}, err
+	}
+	if !places[0].blank {
+		chunk.dictionaryOnce.Do(func() {
+			var page columnar.Stored
+			if page, chunk.dictionaryErr = load(places[0]); chunk.dictionaryErr == nil {
+				chunk.dictionary, chunk.dictionaryErr = r.decoder.ReadDictionary(page)
+			}
+		})
+		if chunk.dictionaryErr != nil {
+			return chunk.dictionaryErr
+		}
+	}
+	page, err := load(places[1+b.pages[t]])
+	if err != nil {
+		return err
+	}
+	r.Pages++
+	page.Dictionary, page.Rows = chunk.dictionary, int([2]int64{b.Records, b.Calls}[t])
+	return r.decoder.Read(dst, page, rows)
+}

@@ -1,0 +1,92 @@
+// Package partition decides where a contig's rows go: its folder, the names of its parts, and their sizes.
+package partition
+
+import (
+	"fmt"
+	"hash/crc32"
+	"strings"
+)
+
+// Other is the partition that scaffolds, decoys and other small contigs share.
+const Other = "other"
+
+const (
+	// MinLength is the declared length from which any contig has a partition of its own.
+	MinLength = 10_000_000
+	// Max is the most partitions that a store has.
+	Max = 256
+	// maxLong leaves room for Other and for every name that is a chromosome by itself: 1 to 99, X, Y and M.
+	maxLong = Max - 1 - 102
+)
+
+// Key returns what the spellings of one contig share: 1 for 1 and chr1; M for M, MT, chrM and chrMT.
+func Key(contig string) string {
+	if len(contig) > 3 {
+		contig = strings.TrimPrefix(contig, "chr")
+	}
+	if contig == "MT" {
+		return "M"
+	}
+	return contig
+}
+
+func isChromosome(key string) bool {
+	if key == "X" || key == "Y" || key == "M" {
+		return true
+	}
+	return (len(key) == 1 || len(key) == 2) && key[0] != '0' && strings.Trim(key, "0123456789") == ""
+}
+
+// Chooser gives each contig its partition, and keeps to its first choice. The zero value is ready.
+type Chooser struct {
+	chosen map[string]string // by Key
+	long   int
+}
+
+// Record notes a choice that was made earlier.
+func (c *Chooser) Record(contig, partition string) {
+	key := Key(contig)
+	if _, known := c.chosen[key]; known {
+		return
+	}
+	if c.chosen == nil {
+		c.chosen = map[string]string{}
+	}
+	c.chosen[strings.Clone(key)] = partition
+	if partition != Other && !isChromosome(key) {
+		c.long++
+	}
+}
+
+// Choose returns the partition of a contig with the given declared length, 0 if unknown.
+func (c *Chooser) Choose(contig string, length int64) string {
+	key := Key(contig)
+	if partition, known := c.chosen[key]; known {
+		return partition
+	}
+	partition := Other
+	if isChromosome(key) || length >= MinLength && c.long < maxLong {
+		partition = "chr" + folderName(key)
+	}
+	c.Record(contig, partition)
+	return partition
+}
+
+// folderName spells a key in characters that need no escaping, and keeps different keys apart.
+func folderName(key string) string {
+	name := strings.Map(func(r rune) rune {
+		if r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, key[:min(len(key), 64)])
+	if name != key {
+		name += fmt.Sprintf("-%08x", crc32.ChecksumIEEE([]byte(key)))
+	}
+	return name
+}
+
+// Path returns the path of a part's file in a table, relative to the store.
+func Path(table, partition, part string) string {
+	return table + "/chrom_part=" + partition + "/part-" + part + ".parquet"
+}
