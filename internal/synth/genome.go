@@ -1,11 +1,17 @@
 package synth
 
-type contig struct {
-	name   string
-	length int
+import "slices"
+
+// A Contig is a chromosome that the headers declare.
+type Contig struct {
+	Name   string
+	Length int
 }
 
-var contigs = []contig{
+// Contigs lists the chromosomes in the order of the headers.
+func Contigs() []Contig { return slices.Clone(contigs) }
+
+var contigs = []Contig{
 	{"chr1", 248956422}, {"chr2", 242193529}, {"chr3", 198295559}, {"chr4", 190214555},
 	{"chr5", 181538259}, {"chr6", 170805979}, {"chr7", 159345973}, {"chr8", 145138636},
 	{"chr9", 138394717}, {"chr10", 133797422}, {"chr11", 135086622}, {"chr12", 133275309},
@@ -23,13 +29,13 @@ const (
 func shareOut(records int) []int {
 	bases := 0
 	for _, c := range contigs {
-		bases += c.length
+		bases += c.Length
 	}
 	shares := make([]int, len(contigs))
 	for i, c := range contigs {
-		shares[i] = (records*c.length + bases/2) / bases
+		shares[i] = (records*c.Length + bases/2) / bases
 		records -= shares[i]
-		bases -= c.length
+		bases -= c.Length
 	}
 	return shares
 }

@@ -26,11 +26,11 @@ func writeGVCF(out *text, file fileSpec) {
 			coverage += r.normal(0.04*(meanDepth-coverage), 1.7)
 			depth := max(int(coverage), 2)
 			if r.chance(0.08) {
-				s := r.site(contigs[i].name, pos, siteMix{indel: genomeMix.indel})
+				s := r.site(contigs[i].Name, pos, siteMix{indel: genomeMix.indel})
 				out.gvcfVariant(r, s, depth)
 				pos += len(s.ref)
 			} else {
-				pos += out.referenceBlock(r, contigs[i].name, pos, depth)
+				pos += out.referenceBlock(r, contigs[i].Name, pos, depth)
 			}
 		}
 	}

@@ -53,7 +53,7 @@ func (t *text) header(h header) {
 	t.declare("INFO", h.info)
 	t.declare("FORMAT", h.format)
 	for _, c := range contigs {
-		t.str("##contig=<ID=").str(c.name).str(",length=").int(c.length).str(">\n")
+		t.str("##contig=<ID=").str(c.Name).str(",length=").int(c.Length).str(">\n")
 	}
 	t.str("##reference=GRCh38\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO")
 	if h.samples > 0 {

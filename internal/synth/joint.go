@@ -24,7 +24,7 @@ func writeJoint(out *text, file fileSpec) {
 			copies[h/2]++
 		}
 		a := annotation{
-			site:           r.site(contigs[0].name, pos, siteMix{known: 0.8, indel: 0.12}),
+			site:           r.site(contigs[0].Name, pos, siteMix{known: 0.8, indel: 0.12}),
 			altCounts:      []int{0},
 			excessHet:      3 * r.ExpFloat64(),
 			mappingQuality: r.mappingQuality(),

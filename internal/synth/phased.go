@@ -30,7 +30,7 @@ func writePhased(out *text, file fileSpec) {
 		gap := r.gap(33)
 		pos += gap
 		tree.advance(gap)
-		s := r.site(contigs[0].name, pos, siteMix{known: 0.97, indel: 0.04})
+		s := r.site(contigs[0].Name, pos, siteMix{known: 0.97, indel: 0.04})
 		carriers := tree.mutate()
 		var counts [len(populations)]int
 		for _, h := range carriers {

@@ -79,7 +79,7 @@ func writeSites(out *text, file fileSpec) {
 		if r.chance(0.02) {
 			callRate = 1 - math.Pow(r.Float64(), 8)
 		}
-		s := r.site(contigs[0].name, pos, siteMix{known: 0.7, indel: 0.1})
+		s := r.site(contigs[0].Name, pos, siteMix{known: 0.7, indel: 0.1})
 		counts := r.tallies(callRate)
 		var total tally
 		for _, group := range counts {

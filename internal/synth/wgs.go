@@ -25,9 +25,9 @@ func writeGenome(out *text, file fileSpec, population string, carried float64) {
 	for i, wanted := range shareOut(file.records) {
 		chrom, pos := contigs[i], telomere
 		for left := int(float64(wanted) / carried); left > 0 && out.err == nil; left-- {
-			room := chrom.length - telomere - pos
+			room := chrom.Length - telomere - pos
 			pos += max(min(shared.gap(float64(room)/float64(left+1)), room-left), 1)
-			s := shared.site(chrom.name, pos, genomeMix)
+			s := shared.site(chrom.Name, pos, genomeMix)
 			// The rarer the site, the likelier it is to be among those skipped.
 			rarity := 2 * shared.Float64()
 			if wanted < left && (wanted == 0 || r.chance(rarity*float64(left-wanted)/float64(left))) {
@@ -35,7 +35,7 @@ func writeGenome(out *text, file fileSpec, population string, carried float64) {
 			}
 			wanted--
 			if carried < 1 && r.chance(0.02) {
-				s = r.site(chrom.name, pos, siteMix{indel: genomeMix.indel}) // private to this sample
+				s = r.site(chrom.Name, pos, siteMix{indel: genomeMix.indel}) // private to this sample
 			}
 			out.genomeRecord(r, s, r.depth(coverage))
 		}
