@@ -131,7 +131,11 @@ func (b *Batch) Extra(t schema.Table, row int, key string) (value []byte, found 
 	keys, values := &b.Vectors(t)[t.Extra()], &b.Vectors(t)[t.Extra()+1]
 	for i, k := range keys.List(row) {
 		if string(keys.Text(k)) == key {
-			return values.Text(values.List(row)[i]), true
+			x := values.List(row)[i]
+			if value = values.Text(x); value == nil && x != columnar.Null {
+				value = []byte{}
+			}
+			return value, true
 		}
 	}
 	return nil, false

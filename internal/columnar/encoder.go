@@ -29,6 +29,7 @@ type Encoder struct {
 	w          *Workspace
 	dictionary dictionary
 	direct     bool // the rest of the chunk does without the dictionary
+	repeats    bool // the chunk repeats strings, which only the dictionary can hold once
 	pages      []byte
 	chunk      Chunk
 }
@@ -57,11 +58,11 @@ func (e *Encoder) Add(v *Vector, rows int) {
 		w.endLevels()
 	}
 	page := Page{Rows: int32(rows), Nulls: int32(w.slots - len(w.values)), Blank: c.Shape == Scalar && len(w.values) == 0}
-	e.direct = e.direct || c.Rising && c.Type != Double || e.dictionary.size() > maxDictionaryBytes
+	e.direct = e.direct || c.Rising && c.Type != Double || !e.repeats && e.dictionary.size() > maxDictionaryBytes
 	if !e.direct {
 		fresh := len(e.dictionary.keys) == 0
 		page.Bounds = e.index(v, w.values)
-		if fresh && e.mostlyDistinct(len(w.values)) && e.chunk.encodings&(1<<format.RLEDictionary) == 0 {
+		if fresh && !e.repeats && e.mostlyDistinct(len(w.values)) {
 			e.dictionary.reset()
 			e.direct = true
 		}
@@ -218,6 +219,6 @@ func (e *Encoder) Finish() Chunk {
 	chunk.Codec, chunk.Size = w.Codec, int64(len(head)+len(e.pages))
 	chunk.Data = append(append(make([]byte, 0, chunk.Size), head...), e.pages...)
 	d.reset()
-	e.chunk, e.pages, e.direct = Chunk{}, e.pages[:0], false
+	e.chunk, e.pages, e.direct, e.repeats = Chunk{}, e.pages[:0], false, false
 	return chunk
 }

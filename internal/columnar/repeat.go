@@ -131,6 +131,7 @@ func translate(dst, table, codes []int32) {
 }
 
 func (e *Encoder) addGathered(v *Vector, rows []int32) {
+	e.repeats = e.column.Type == String
 	e.w.expanded.gather(e.column, v, rows)
 	e.Add(&e.w.expanded, len(rows))
 }

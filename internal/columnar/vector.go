@@ -148,8 +148,13 @@ func (v *Vector) KeepString(text string) Value {
 	return v.Keep(unsafe.Slice(unsafe.StringData(text), len(text)))
 }
 
-// Tail returns the value that names Data[start:], for a string that was appended to Data in pieces.
-func (v *Vector) Tail(start int) Value { return textValue(start, len(v.Data)-start) }
+// KeepRepeated is Keep, but a string that repeats the last value is held once.
+func (v *Vector) KeepRepeated(text []byte) Value {
+	if last := v.At(len(v.Values) - 1); present(last) && string(v.Text(last)) == string(text) {
+		return last
+	}
+	return v.Keep(text)
+}
 
 // Set gives a scalar row its value. Rows that were passed over are NULL.
 func (v *Vector) Set(row int, x Value) {
@@ -159,13 +164,16 @@ func (v *Vector) Set(row int, x Value) {
 	v.Values = append(v.Values, x)
 }
 
-// SetText sets a scalar row to a copy of text. A string that repeats the row before is held once.
-func (v *Vector) SetText(row int, text []byte) {
-	if last := v.At(len(v.Values) - 1); last != Null && string(v.Text(last)) == string(text) {
-		v.Set(row, last)
-		return
+// SetText sets a scalar row to a copy of text.
+func (v *Vector) SetText(row int, text []byte) { v.Set(row, v.KeepRepeated(text)) }
+
+// SetTail sets a scalar row to Data[start:], a string that the caller appended there in pieces.
+func (v *Vector) SetTail(row, start int) {
+	x := textValue(start, len(v.Data)-start)
+	if last := v.At(len(v.Values) - 1); last != Null && string(v.Text(last)) == string(v.Data[start:]) {
+		x, v.Data = last, v.Data[:start]
 	}
-	v.Set(row, v.Keep(text))
+	v.Set(row, x)
 }
 
 // SetString sets a scalar row to text.

@@ -1,0 +1,180 @@
+// Package number reads and writes the numbers of VCF text. The Scan functions are shortcuts for the
+// common spellings, which work on eight bytes at a time; [Parse] is the general path.
+package number
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"strconv"
+	"strings"
+	"unsafe"
+)
+
+// Padding is how many bytes must follow the end of a number that is scanned.
+const Padding = 32
+
+const zeros = 0x3030303030303030
+
+// digits returns how many of the bytes of w, from the lowest, are digits, and the number that they spell.
+func digits(w uint64) (count uint, value uint64) {
+	w ^= zeros
+	count = uint(bits.TrailingZeros64((w+0x7676767676767676|w)&0x8080808080808080)) / 8
+	w <<= 64 - 8*count
+	w = w * (10<<8 + 1) >> 8 & 0x00FF00FF00FF00FF
+	w = w * (100<<16 + 1) >> 16 & 0x0000FFFF0000FFFF
+	return count, w * (10000<<32 + 1) >> 32
+}
+
+var (
+	powers = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+	// A double holds each of these exactly, so one multiplication or division rounds correctly.
+	exactPowers = [...]float64{
+		1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
+		1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+	}
+)
+
+// ScanShort reads up to eight digits at data[at], and returns their value and count.
+func ScanShort(data []byte, at int) (value uint64, count int) {
+	n, value := digits(binary.LittleEndian.Uint64(data[at:]))
+	return value, int(n)
+}
+
+// ScanInt reads a minus sign, if any, and up to 16 digits at data[at].
+// It returns the index after them, which is at if there is no number.
+func ScanInt(data []byte, at int) (value int64, next int) {
+	next = at
+	if data[at] == '-' {
+		next++
+	}
+	n, v := digits(binary.LittleEndian.Uint64(data[next:]))
+	if n == 0 {
+		return 0, at
+	}
+	if n == 8 {
+		more, low := digits(binary.LittleEndian.Uint64(data[next+8:]))
+		n, v = n+more, v*powers[more]+low
+	}
+	if next > at {
+		return -int64(v), next + int(n)
+	}
+	return int64(v), next + int(n)
+}
+
+// ScanDouble reads a decimal of up to 15 digits, with a small exponent if any, at data[at].
+// It returns the index after what it read, which is at if it read nothing. A caller that finds
+// no delimiter there must turn to Parse.
+func ScanDouble(data []byte, at int) (value float64, next int) {
+	negative := flag(data[at] == '-')
+	next = at + int(negative)
+	whole, mantissa := digits(binary.LittleEndian.Uint64(data[next:]))
+	next += int(whole)
+	point := flag(data[next] == '.')
+	next += int(point)
+	// Without a point the word is masked to bytes that are not digits.
+	decimals, fraction := digits(binary.LittleEndian.Uint64(data[next:]) & -uint64(point))
+	next += int(decimals)
+	mantissa = mantissa*powers[decimals] + fraction
+	if decimals == 8 {
+		more, low := digits(binary.LittleEndian.Uint64(data[next:]))
+		decimals, mantissa, next = decimals+more, mantissa*powers[more]+low, next+int(more)
+	}
+	if whole == 0 || whole+decimals > 15 {
+		return 0, at
+	}
+	scale := int(decimals)
+	if data[next]|0x20 == 'e' {
+		sign := data[next+1]
+		exponent, n := ScanShort(data, next+2)
+		if sign != '-' && sign != '+' || n == 0 {
+			return 0, at
+		}
+		if next += 2 + n; sign == '-' {
+			scale += int(exponent)
+		} else {
+			scale -= int(exponent)
+		}
+	}
+	switch {
+	case uint(scale) < uint(len(exactPowers)):
+		value = float64(int64(mantissa)) / exactPowers[scale]
+	case uint(-scale) < uint(len(exactPowers)):
+		value = float64(int64(mantissa)) * exactPowers[-scale]
+	default:
+		return 0, at
+	}
+	return math.Float64frombits(math.Float64bits(value) | uint64(negative)<<63), next
+}
+
+func flag(b bool) uint {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// Class says what kind of number some text is.
+type Class int
+
+// The classes.
+const (
+	NotNumber Class = iota
+	Int32           // digits within 32 bits
+	Double          // any other number that a double holds
+	NotFinite       // NaN or an infinity, spelled as such
+	Inexact         // an integer past 53 bits, or a number too large or too small for a double
+)
+
+// Parse returns the value and class of text.
+func Parse(text []byte) (float64, Class) {
+	s := unsafe.String(unsafe.SliceData(text), len(text))
+	body := s
+	if s != "" && (s[0] == '-' || s[0] == '+') {
+		body = s[1:]
+	}
+	if strings.EqualFold(body, "nan") {
+		return math.NaN(), NotFinite
+	}
+	if strings.ContainsAny(body, "_xX") { // Go's own spellings
+		return 0, NotNumber
+	}
+	value, err := strconv.ParseFloat(s, 64)
+	mantissa := body[:strings.IndexAny(body+"e", "eE")]
+	switch integer := strings.Trim(body, "0123456789") == ""; {
+	case math.IsInf(value, 0) && err == nil:
+		return value, NotFinite
+	case math.IsInf(value, 0), integer && math.Abs(value) >= 1<<53:
+		return value, Inexact
+	case err != nil:
+		return 0, NotNumber
+	case value == 0 && strings.ContainsAny(mantissa, "123456789"):
+		return value, Inexact
+	case integer && value >= math.MinInt32 && value <= math.MaxInt32:
+		return value, Int32
+	}
+	return value, Double
+}
+
+// Widen returns the double that has the same shortest spelling as a float.
+func Widen(f float32) float64 {
+	// No two decimals of six digits are the same float, so one that gives f back is the shortest.
+	exponent := int(math.Float32bits(f)>>23&0xFF) - 127
+	if scale := 5 - exponent*1233>>12; uint(scale) < uint(len(exactPowers)) {
+		digits := math.RoundToEven(float64(f) * exactPowers[scale])
+		if math.Abs(digits) >= 1e6 && scale > 0 {
+			scale--
+			digits = math.RoundToEven(float64(f) * exactPowers[scale])
+		}
+		if wide := digits / exactPowers[scale]; float32(wide) == f {
+			return wide
+		}
+	}
+	if f == 0 {
+		return float64(f)
+	}
+	var buffer [32]byte
+	text := strconv.AppendFloat(buffer[:0], float64(f), 'e', -1, 32)
+	wide, _ := strconv.ParseFloat(unsafe.String(&text[0], len(text)), 64) // it reads all that AppendFloat writes
+	return wide
+}

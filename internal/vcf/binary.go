@@ -1,0 +1,305 @@
+package vcf
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/number"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// binaryState is what the parser keeps for BCF.
+type binaryState struct {
+	fields    [2][]*field // by the number of the key, for small numbers
+	formats   []typed
+	text      []byte
+	genotypes []shortGenotype // by a diploid call's two bytes
+}
+
+// parseBinary parses a BCF record whose two lengths are known to be right.
+func (p *Parser) parseBinary(record []byte) error {
+	shared, _ := recordSizes(record)
+	fixed, site := record[8:8+bcfFixedBytes], cursor{rest: record[8+bcfFixedBytes : 8+shared]}
+	infos, alleles := int(binary.LittleEndian.Uint16(fixed[16:])), int(binary.LittleEndian.Uint16(fixed[18:]))
+	samples, formats := int(binary.LittleEndian.Uint32(fixed[20:])&0xFFFFFF), int(fixed[23])
+
+	p.setID(p.textOf(site.typed(1)))
+	if alleles == 0 {
+		p.setRef([]byte("."))
+	} else {
+		p.setRef(p.textOf(site.typed(1)))
+	}
+	for i := 1; i < alleles && !site.short; i++ {
+		p.addAlt(p.textOf(site.typed(1)))
+	}
+	if err := p.endAlts(); err != nil {
+		return err
+	}
+	if x, _ := (typed{kind: bcfFloat, count: 1, data: fixed[12:]}).element(0); x != columnar.Null {
+		p.Batch.Variants[schema.Qual].Set(p.row, x)
+	}
+	if filters := site.typed(1); filters.count > 0 {
+		p.scratch = p.scratch[:0]
+		for i := range filters.count {
+			x, _ := filters.element(i)
+			name, declared := p.Header.keyNames.names[int32(x)]
+			site.short = site.short || !declared || !filters.integer()
+			p.scratch = append(append(p.scratch, name...), ';')
+		}
+		p.setFilter(p.scratch[:len(p.scratch)-1])
+	}
+	for range infos {
+		f, value := p.binaryField(schema.Variants, &site), site.typed(1)
+		if site.short {
+			break
+		}
+		// Old writers give a Flag the value 1.
+		if f = p.useInfoKey(f); value.count == 0 || f.storage == asFlag && value.kind == bcfInt8 && string(value.data) == "\x01" {
+			p.setBare(f)
+		} else {
+			p.setTyped(f, p.row, value)
+		}
+	}
+	p.endInfo()
+	if site.short {
+		return errorAt(p.line, "", nil, "a length, type or key of the record is impossible: the BCF is corrupt")
+	}
+	if samples != len(p.Header.Samples) && (formats > 0 || samples > 0) {
+		return errorAt(p.line, "", nil, "the record has %d samples and the header has %d: the BCF is corrupt", samples, len(p.Header.Samples))
+	}
+	if formats == 0 || samples == 0 {
+		p.addCallsWithoutGenotype()
+		return nil
+	}
+	return p.parseBinaryCalls(cursor{rest: record[8+shared:]}, formats)
+}
+
+// binaryField reads the number of a key and returns its field.
+func (p *Parser) binaryField(t schema.Table, c *cursor) *field {
+	n := c.integer()
+	known := p.binary.fields[t]
+	if n < len(known) && known[n] != nil {
+		return known[n]
+	}
+	name, declared := p.Header.keyNames.names[int32(n)]
+	if !declared || bytes.ContainsAny([]byte(name), "\t="+string(t.Separator())) {
+		c.short = true
+		return nil
+	}
+	f := p.field(t, []byte(name))
+	if n < 2*MaxKeys {
+		p.binary.fields[t] = append(known, make([]*field, max(n+1-len(known), 0))...)
+		p.binary.fields[t][n] = f
+	}
+	return f
+}
+
+func (p *Parser) parseBinaryCalls(c cursor, formats int) error {
+	samples := len(p.Header.Samples)
+	p.scratch, p.binary.formats = p.scratch[:0], p.binary.formats[:0]
+	for range formats {
+		f, values := p.binaryField(schema.Calls, &c), c.typed(samples)
+		if c.short {
+			return errorAt(p.line, "FORMAT", nil, "a length, type or key is impossible: the BCF is corrupt")
+		}
+		p.scratch, p.binary.formats = append(append(p.scratch, f.key...), ':'), append(p.binary.formats, values)
+	}
+	l, err := p.setFormat(p.scratch[:len(p.scratch)-1])
+	if err != nil {
+		return err
+	}
+	first := len(p.Batch.Codes)
+	if l.genotype < 0 {
+		p.addCallsWithoutGenotype()
+	}
+	for i, f := range l.fields {
+		all := p.binary.formats[i]
+		one, size, row := all, len(all.data)/samples, first
+		for sample := 0; sample < samples; sample++ {
+			if f.storage == asGenotype && all.kind == bcfInt8 && size == 2 && p.Keep == nil {
+				if sample += p.addKnownDiploids(all.data[2*sample:]); sample == samples {
+					break
+				}
+			}
+			if p.Keep != nil && !p.Keep[sample] {
+				continue
+			}
+			p.sample, one.data = sample, all.data[sample*size:(sample+1)*size]
+			if f.storage != asGenotype {
+				p.setTyped(f, row, one)
+			} else if err := p.addBinaryGenotype(one); err != nil {
+				return err
+			}
+			row++
+		}
+	}
+	p.sample = -1
+	return nil
+}
+
+const diploidSlots = 1 << 8
+
+func diploidSlot(pair []byte) (word uint32, slot uint8) {
+	return uint32(binary.LittleEndian.Uint16(pair)) | 1<<16, pair[0]&15 | pair[1]<<4
+}
+
+// addKnownDiploids adds calls for as long as their two bytes were seen before, and returns how many.
+func (p *Parser) addKnownDiploids(pairs []byte) (n int) {
+	if p.binary.genotypes == nil || p.slow {
+		return 0
+	}
+	b, known := p.Batch, (*[diploidSlots]shortGenotype)(p.binary.genotypes)
+	first, top := len(b.Codes), p.topAllele
+	b.Codes = slices.Grow(b.Codes, len(pairs)/2)
+	for codes := b.Codes[first : first+len(pairs)/2]; n < len(codes); n++ {
+		word, slot := diploidSlot(pairs[2*n:])
+		if known[slot].word != word {
+			break
+		}
+		codes[n], top = known[slot].code, max(top, known[slot].top)
+	}
+	b.Codes, p.topAllele = b.Codes[:first+n], top
+	return n
+}
+
+func (p *Parser) addBinaryGenotype(t typed) error {
+	if !t.integer() {
+		return p.addGenotype(p.textOf(t))
+	}
+	text, leading := p.binary.text[:0], false
+	for i := range t.count {
+		x, more := t.element(i)
+		if !more {
+			break
+		}
+		if x == columnar.Null {
+			x = 0
+		}
+		if i == 0 {
+			leading = x&1 == 1
+		} else {
+			text = append(text, "/|"[x&1])
+		}
+		if x>>1 == 0 {
+			text = append(text, '.')
+		} else {
+			text = number.AppendInt(text, x.Int()>>1-1)
+		}
+	}
+	if len(text) == 0 {
+		text = append(text, '.')
+	}
+	// The first phase bit counts from VCF 4.4 on. Only a set one is believed: older writers leave it clear.
+	if leading && p.Header.Version >= "VCFv4.4" && bytes.IndexByte(text, '/') >= 0 {
+		text = slices.Insert(text, 0, '|')
+	}
+	p.binary.text = text
+	if err := p.addGenotype(text); err != nil {
+		return err
+	}
+	if b := p.Batch; t.kind == bcfInt8 && t.count == 2 {
+		if p.binary.genotypes == nil {
+			p.binary.genotypes = make([]shortGenotype, diploidSlots)
+		}
+		word, slot := diploidSlot(t.data)
+		code := b.Codes[len(b.Codes)-1]
+		p.binary.genotypes[slot] = shortGenotype{word, code, slices.Max(b.Genotypes[code].Alleles)}
+	}
+	return nil
+}
+
+// setTyped stores a value in a row. Numbers that suit their column go straight in, and all else by way of its text.
+func (p *Parser) setTyped(f *field, row int, t typed) {
+	if f.role != noRole {
+		p.reach(f, p.textOf(t))
+	}
+	suits := t.integer() && f.storage >= asInt && f.storage <= asWideInt || t.kind == bcfFloat && f.storage == asDouble
+	if !suits || !f.list && t.count != 1 || p.slow {
+		p.setValue(f, row, p.textOf(t))
+		return
+	}
+	v, widen := f.vector, t.kind != bcfFloat && f.storage != asInt
+	if f.list {
+		v.StartList(row)
+	}
+	count := 0
+	for ; count < t.count; count++ {
+		x, more := t.element(count)
+		if !more {
+			break
+		}
+		if widen && x != columnar.Null {
+			x = columnar.DoubleValue(float64(x.Int()))
+		}
+		if !f.list {
+			v.Set(row, x)
+			return
+		}
+		v.Values = append(v.Values, x)
+	}
+	if count == 1 && v.Values[len(v.Values)-1] == columnar.Null {
+		v.DropList()
+	} else if count > 0 {
+		p.endList(f, count)
+	}
+}
+
+// textOf returns a value as VCF spells it. The bytes are valid until the next call.
+func (p *Parser) textOf(t typed) []byte {
+	if t.kind == bcfChar {
+		text := t.data
+		for i, c := range text {
+			if c == 0 {
+				text = text[:i]
+				break
+			}
+			if c-' ' >= 0x80-' ' {
+				return p.unusualText(text)
+			}
+		}
+		if len(text) > 0 {
+			return text
+		}
+	}
+	text := p.binary.text[:0]
+	for i := 0; i < t.count && t.kind != bcfChar; i++ {
+		x, more := t.element(i)
+		if !more {
+			break
+		}
+		if i > 0 {
+			text = append(text, ',')
+		}
+		switch {
+		case x == columnar.Null:
+			text = append(text, '.')
+		case t.integer():
+			text = number.AppendInt(text, x.Int())
+		default:
+			text = number.AppendDouble(text, x.Double())
+		}
+	}
+	if len(text) == 0 {
+		text = append(text, '.')
+	}
+	p.binary.text = slices.Grow(text, number.Padding)
+	return p.binary.text
+}
+
+// unusualText returns a string that is not all printable ASCII in a form that a line of VCF can hold.
+func (p *Parser) unusualText(text []byte) []byte {
+	text, _, _ = bytes.Cut(text, []byte{0})
+	if string(text) == "\x07" { // BCF's missing character
+		return []byte(".")
+	}
+	valid := EscapeInvalid(text)
+	if len(valid) != len(text) {
+		p.note(NotUTF8, "", valid)
+	}
+	for _, escape := range [][2]string{{"\t", "%09"}, {"\n", "%0A"}, {"\r", "%0D"}} {
+		valid = bytes.ReplaceAll(valid, []byte(escape[0]), []byte(escape[1]))
+	}
+	return valid
+}

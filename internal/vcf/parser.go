@@ -1,0 +1,331 @@
+package vcf
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/vcf2pq/vcf2pq/internal/batch"
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/number"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// Source is what a parser must know of its file.
+type Source struct {
+	Header  *Header
+	Binding Binding
+	ID      int32
+	// Keep says which sample columns are stored. Nil keeps all.
+	Keep []bool
+}
+
+// Promotion names a column of integers that met a value which needs doubles.
+type Promotion struct {
+	Table  schema.Table
+	Column int
+}
+
+// Parser turns the records of one source into batches. Text and BCF differ only in how they find
+// a record's values: both hand them to the methods in this file and in value.go. Each goroutine needs its own.
+type Parser struct {
+	// Batch has the records parsed since the last Reset.
+	Batch *batch.Batch
+	// Findings counts lines from the start of the chunk. The caller clears it.
+	Findings Findings
+	// Promotions, unless empty, means that the batches are wrong. The caller must parse their records again,
+	// with a parser for a schema in which these columns are promoted.
+	Promotions []Promotion
+
+	Source
+	kept    int // samples
+	fields  [2]map[string]*field
+	start   field // stands before the first key of INFO
+	layouts map[string]*layout
+	layout  *layout
+	filter  []byte // the last FILTER whose names were all declared
+	binary  binaryState
+	// genotypes remembers the codes of three-byte genotypes, by a hash of those bytes.
+	genotypes [256]shortGenotype
+	// slow turns every shortcut off, for the test that they change nothing.
+	slow bool
+
+	// The record being parsed.
+	serial      int64
+	line        int64
+	row         int
+	sample      int // index in the header, or -1 outside the sample columns
+	span        schema.Span
+	alts        []columnar.Value
+	unspecified bool
+	counts      [numbers]int
+	topAllele   int16
+	keysStart   int // of its info_keys
+	scratch     []byte
+	parsed      []columnar.Value
+}
+
+type shortGenotype struct {
+	word uint32
+	code int32
+	top  int16
+}
+
+// NewParser returns a parser that fills batches of s, a schema that the source is bound to.
+func NewParser(source Source, s *schema.Schema) *Parser {
+	p := &Parser{Source: source, Batch: batch.New(s), kept: len(source.Header.Samples)}
+	for _, keep := range source.Keep {
+		p.kept -= int(columnar.BoolValue(!keep))
+	}
+	p.declareFields()
+	p.Reset()
+	return p
+}
+
+func (p *Parser) declareFields() {
+	p.fields, p.layouts, p.layout = [2]map[string]*field{{}, {}}, map[string]*layout{}, nil
+	p.start, p.binary.fields = field{}, [2][]*field{}
+	for _, declared := range p.Header.Fields {
+		f := p.field(declared.Table, []byte(declared.Key))
+		f.declared, f.flag = true, declared.Column().Type == columnar.Flag
+	}
+	for i, bound := range p.Binding.Fields {
+		t, column := bound.Table, p.Binding.Columns[i]
+		p.field(t, []byte(bound.Key)).bind(bound, p.Batch.Schema[t][column], column, &p.Batch.Vectors(t)[column])
+	}
+}
+
+func (p *Parser) field(t schema.Table, key []byte) *field {
+	f := p.fields[t][string(key)]
+	if f == nil {
+		f = newField(t, string(key))
+		p.fields[t][f.key] = f
+	}
+	return f
+}
+
+// Reset empties the batch.
+func (p *Parser) Reset() {
+	p.Batch.Reset()
+	for i := range p.genotypes {
+		p.genotypes[i].word = 1 << 31 // no three bytes
+	}
+	clear(p.binary.genotypes)
+}
+
+// Parse adds a record of a chunk to the batch, with the given rank_at_pos. After an error the batch is of no use.
+func (p *Parser) Parse(c *Chunk, l Locus, rank int32) error {
+	if len(p.fields[0])+len(p.fields[1])+len(p.layouts) > 3*MaxKeys {
+		p.declareFields() // forget the undeclared keys, of which a file can have any number
+	}
+	b := p.Batch
+	p.serial, p.line, p.row, p.sample, p.topAllele = p.serial+1, int64(l.Line), b.Records, -1, 0
+	p.span.Pos, p.keysStart = l.Pos, len(b.Variants[schema.InfoKeys].Data)
+	var err error
+	if p.Header.binary {
+		err = p.parseBinary(c.data[l.start:l.end])
+	} else {
+		err = p.parseText(c.data, int(l.start), int(l.end))
+	}
+	if err != nil {
+		return err
+	}
+	if int(p.topAllele) > len(p.alts) {
+		p.note(AlleleBeyondAlt, "FORMAT/GT", number.AppendInt(nil, int64(p.topAllele)))
+	}
+	v := b.Variants
+	v[schema.Chrom].SetString(p.row, c.Contigs[l.Contig].Name)
+	v[schema.Pos].Set(p.row, columnar.IntValue(l.Pos))
+	v[schema.EndPos].Set(p.row, columnar.IntValue(p.span.End))
+	v[schema.SourceID].Set(p.row, columnar.IntValue(int64(p.ID)))
+	v[schema.RankAtPos].Set(p.row, columnar.IntValue(int64(rank)))
+	b.Records, b.CallEnds = p.row+1, append(b.CallEnds, int32(len(b.Codes)))
+	return nil
+}
+
+func (p *Parser) place(name string) string {
+	if p.sample >= 0 {
+		return name + " of sample " + p.Header.Samples[p.sample]
+	}
+	return name
+}
+
+func (p *Parser) note(kind Kind, name string, text []byte) {
+	p.Findings.add(kind, p.line, func() string { return p.place(name) }, text)
+}
+
+func (p *Parser) noteField(kind Kind, f *field, text []byte) {
+	p.Findings.add(kind, p.line, func() string { return p.place(f.name()) }, text)
+}
+
+func isDot(text []byte) bool { return len(text) == 1 && text[0] == '.' }
+
+func (p *Parser) setID(id []byte) {
+	if v := &p.Batch.Variants[schema.ID]; !isDot(id) {
+		v.Set(p.row, v.Keep(id))
+	}
+}
+
+func (p *Parser) setRef(ref []byte) {
+	v := &p.Batch.Variants[schema.Ref]
+	v.Set(p.row, v.Keep(ref))
+	p.span = schema.NewSpan(p.span.Pos, len(ref))
+}
+
+func (p *Parser) addAlt(alt []byte) {
+	v := &p.Batch.Variants[schema.Alt]
+	v.Values = append(v.Values, v.Keep(alt))
+}
+
+// endAlts closes the list of the alleles given to addAlt.
+func (p *Parser) endAlts() error {
+	v := &p.Batch.Variants[schema.Alt]
+	v.EndList()
+	p.alts, p.unspecified = v.List(p.row), false
+	n := len(p.alts)
+	if n > MaxAlts || n*p.kept > MaxAltCalls {
+		return errorAt(p.line, "ALT", nil, "%d alleles: the limits are %d, and %d for alleles times samples: split the record with bcftools norm -m-",
+			n, MaxAlts, MaxAltCalls)
+	}
+	variant := false
+	for _, x := range p.alts {
+		alt := v.Text(x)
+		variant, p.unspecified = variant || schema.RealAllele(alt), p.unspecified || schema.Unspecified(alt)
+	}
+	p.Batch.Variants[schema.RefBlock].Set(p.row, columnar.BoolValue(!variant))
+	p.counts[perAlt], p.counts[perAllele], p.counts[perGenotype] = n, n+1, (n+1)*(n+2)/2
+	return nil
+}
+
+func (p *Parser) setFilter(text []byte) {
+	if isDot(text) {
+		return
+	}
+	v := &p.Batch.Variants[schema.Filters]
+	v.StartList(p.row)
+	known, declared := len(text) > 0 && string(text) == string(p.filter), true
+	for rest, more := text, true; more; {
+		var name []byte
+		name, rest, more = cutByte(rest, ';')
+		v.Values = append(v.Values, v.KeepRepeated(name))
+		if !known && !p.Header.Filters[string(name)] {
+			declared = false
+			p.note(UndeclaredFilter, "FILTER", name)
+		}
+	}
+	v.EndList()
+	if !known && declared {
+		p.filter = append(p.filter[:0], text...)
+	}
+	p.Batch.Variants[schema.Filtered].Set(p.row, columnar.BoolValue(string(text) != "PASS"))
+}
+
+// cutByte is bytes.Cut for the short values of a line, on which a plain loop is quicker.
+func cutByte(text []byte, separator byte) (before, after []byte, found bool) {
+	for i, c := range text {
+		if c == separator {
+			return text[:i], text[i+1:], true
+		}
+	}
+	return text, nil, false
+}
+
+// useInfoKey notes that the record has the key. For a repeated key it returns a stand-in that has no column.
+func (p *Parser) useInfoKey(f *field) *field {
+	keys := &p.Batch.Variants[schema.InfoKeys]
+	keys.Data = append(append(keys.Data, f.key...), ';')
+	if !f.declared {
+		p.noteField(UndeclaredInfo, f, nil)
+	}
+	if f.record == p.serial {
+		f.uses++
+		p.noteField(RepeatedKey, f, nil)
+		return standIn(f, f.uses)
+	}
+	f.record, f.uses = p.serial, 1
+	return f
+}
+
+func standIn(f *field, use int) *field {
+	return &field{table: f.table, key: schema.RepeatedKey(f.table, f.key, use), number: anyNumber, declared: true, flag: true}
+}
+
+// endInfo stores the keys given to useInfoKey.
+func (p *Parser) endInfo() {
+	if keys := &p.Batch.Variants[schema.InfoKeys]; len(keys.Data) > p.keysStart {
+		keys.Data = keys.Data[:len(keys.Data)-1]
+		keys.SetTail(p.row, p.keysStart)
+	}
+}
+
+// setFormat stores a record's FORMAT column and returns its layout.
+func (p *Parser) setFormat(text []byte) (*layout, error) {
+	l := p.layout
+	if l == nil || string(l.text) != string(text) {
+		if l = p.layouts[string(text)]; l == nil {
+			if bytes.Count(text, []byte(":")) >= MaxKeys {
+				return nil, errorAt(p.line, "FORMAT", text, "the limit is %d keys on a line", MaxKeys)
+			}
+			l = p.newLayout(text)
+			p.layouts[string(text)] = l
+		}
+		p.layout = l
+	}
+	if isDot(text) {
+		return l, nil
+	}
+	p.Batch.Variants[schema.FormatKeys].SetText(p.row, text)
+	for i := 0; l.irregular && i < len(l.fields); i++ {
+		if f := l.fields[i]; !f.declared {
+			p.noteField(UndeclaredFormat, f, nil)
+		} else if f.flag {
+			p.noteField(RepeatedKey, f, nil)
+		}
+	}
+	return l, nil
+}
+
+func (p *Parser) newLayout(text []byte) *layout {
+	l := &layout{text: slices.Clone(text), genotype: -1}
+	uses := map[*field]int{}
+	for key := range bytes.SplitSeq(text, []byte(":")) {
+		f := p.field(schema.Calls, key)
+		if uses[f]++; uses[f] > 1 {
+			f = standIn(f, uses[f])
+		}
+		if f.storage == asGenotype {
+			l.genotype = len(l.fields)
+		}
+		l.fields, l.irregular = append(l.fields, f), l.irregular || !f.declared || f.flag
+	}
+	return l
+}
+
+// addGenotype adds the genotype of the next call.
+func (p *Parser) addGenotype(text []byte) error {
+	b := p.Batch
+	code, err := b.CodeOfText(text)
+	if err != nil {
+		return errorAt(p.line, p.place("FORMAT/GT"), text, "%v: correct the line", err)
+	}
+	top := slices.Max(b.Genotypes[code].Alleles)
+	b.Codes, p.topAllele = append(b.Codes, code), max(p.topAllele, top)
+	if len(text) == 3 {
+		word := uint32(text[0]) | uint32(text[1])<<8 | uint32(text[2])<<16
+		p.genotypes[genotypeSlot(word)] = shortGenotype{word, code, top}
+	}
+	return nil
+}
+
+func genotypeSlot(word uint32) uint8 { return uint8(word * 0x9E3779B1 >> 24) }
+
+// addCallsWithoutGenotype adds the calls of a record that has no GT.
+func (p *Parser) addCallsWithoutGenotype() {
+	if p.kept == 0 {
+		return
+	}
+	b := p.Batch
+	code := b.Code(schema.Genotype{})
+	for range p.kept {
+		b.Codes = append(b.Codes, code)
+	}
+}
