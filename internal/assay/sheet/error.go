@@ -1,0 +1,49 @@
+package sheet
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Place is a position in a file. Parts that do not apply are zero.
+type Place struct {
+	Line   int
+	Column string
+	Text   string // the cell as written
+}
+
+// String spells the place as messages do: line 3, column "LDL", "1,234".
+func (p Place) String() string {
+	var parts []string
+	if p.Line > 0 {
+		parts = append(parts, fmt.Sprintf("line %d", p.Line))
+	}
+	if p.Column != "" {
+		parts = append(parts, fmt.Sprintf("column %.80q", p.Column))
+	}
+	if p.Text != "" {
+		parts = append(parts, fmt.Sprintf("%.80q", p.Text))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Error is a fault in a file. Err says what is wrong and what to do.
+type Error struct {
+	File string
+	Place
+	Err error
+}
+
+func (e *Error) Error() string {
+	if e.Place == (Place{}) {
+		return fmt.Sprintf("%s: %v", e.File, e.Err)
+	}
+	return fmt.Sprintf("%s: %s: %v", e.File, e.Place, e.Err)
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Errorf returns an *Error at a place in f.
+func (f *File) Errorf(at Place, format string, args ...any) error {
+	return &Error{File: f.options.Name, Place: at, Err: fmt.Errorf(format, args...)}
+}

@@ -1,0 +1,199 @@
+// Package sheet reads rows of cells from delimited text, xlsx and Parquet files,
+// and the numbers and dates that people write in them.
+//
+// Text may be gzipped, and is UTF-8, or UTF-16 with a byte-order mark. Lines end in LF, CRLF or CR.
+// The separator is a tab, semicolon, comma, bar or run of spaces. These rows hold the same cells:
+//
+//	S1,"LDL, direct",3.1
+//	S1 ; LDL, direct ; 3.1
+//
+// Workbooks and Parquet files are rendered as such text row by row, so callers see one kind of record.
+package sheet
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// Limits on input. A file past one is refused as soon as that is known.
+const (
+	MaxLine     = 32 << 20  // bytes in a row of text
+	MaxColumns  = 1 << 20   // cells in a row
+	MaxWorkbook = 512 << 20 // bytes in an xlsx file once unzipped
+)
+
+// File.Head ends at whichever of these comes first.
+const (
+	headRows  = 200
+	headBytes = 2 << 20
+)
+
+// Format is the container that a file's cells come in.
+type Format int
+
+// The formats, told apart by their first bytes.
+const (
+	Delimited Format = iota
+	Workbook
+	Parquet
+)
+
+// Options say how to open a file.
+type Options struct {
+	Name    string  // what errors call the file
+	Sheet   string  // the worksheet to read; needed only if several hold cells
+	Decimal Decimal // the mark that numbers stored in binary are rendered with
+}
+
+// Row is a row that has at least one filled cell.
+type Row struct {
+	Line  int
+	Cells []string
+}
+
+// File is a table on disk. It holds nothing open, and can be read any number of times.
+type File struct {
+	Format    Format
+	Separator byte
+	Head      []Row // the first rows, for recognising a layout
+
+	path    string
+	options Options
+}
+
+// Record is one row, not yet split into cells.
+type Record struct {
+	Line int // where the row starts: a line of text or a row of a worksheet; Parquet's column names are line 1
+	Text []byte
+}
+
+// Reader yields the records of a file in order.
+type Reader interface {
+	// Next returns the next record, valid until the following call, or io.EOF.
+	Next() (Record, error)
+	Close() error
+}
+
+// Open finds the format and separator of the file at path, and reads its first rows.
+func Open(path string, options Options) (*File, error) {
+	f := &File{Separator: '\t', path: path, options: options}
+	if err := f.findFormat(); err != nil {
+		return nil, err
+	}
+	if options.Sheet != "" && f.Format != Workbook {
+		return nil, f.Errorf(Place{}, "not a workbook; leave out --sheet")
+	}
+	if f.Format == Delimited {
+		if err := f.findSeparator(); err != nil {
+			return nil, err
+		}
+	}
+	size := 0
+	err := f.Walk(func(row Row) bool {
+		f.Head = append(f.Head, row)
+		for _, cell := range row.Cells {
+			size += len(cell) + 1
+		}
+		return len(f.Head) < headRows && (size < headBytes || len(f.Head) < 3)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(f.Head) == 0 {
+		return nil, f.Errorf(Place{}, "the file is empty; export it again")
+	}
+	return f, nil
+}
+
+func (f *File) findFormat() error {
+	info, err := os.Stat(f.path)
+	if err != nil {
+		return f.unreadable(err)
+	}
+	if !info.Mode().IsRegular() {
+		return f.Errorf(Place{}, "not a regular file; it is read more than once, so save it to disk first")
+	}
+	file, err := os.Open(f.path)
+	if err != nil {
+		return f.unreadable(err)
+	}
+	defer func() { _ = file.Close() }()
+	magic := make([]byte, 5)
+	if _, err := file.ReadAt(magic, 0); err != nil && !errors.Is(err, io.EOF) {
+		return f.unreadable(err)
+	}
+	switch {
+	case bytes.HasPrefix(magic, []byte("PK\x03\x04")):
+		f.Format = Workbook
+	case bytes.HasPrefix(magic, []byte("PAR1")) && magic[4] != '\t' && magic[4] < ' ':
+		f.Format = Parquet // PAR1 is also the name of a protein, hence the look at the fifth byte
+	case bytes.HasPrefix(magic, []byte("\xd0\xcf\x11\xe0")):
+		return f.Errorf(Place{}, "an xls file, or a workbook with a password; save it as xlsx without one, or as CSV")
+	}
+	return nil
+}
+
+func (f *File) unreadable(err error) error {
+	if _, ok := errors.AsType[*fs.PathError](err); ok {
+		return &Error{File: f.options.Name, Err: err}
+	}
+	return f.Errorf(Place{}, "cannot be read (%w); if it is damaged or cut short, copy or export it again", err)
+}
+
+// Records starts a pass over the file.
+func (f *File) Records() (Reader, error) {
+	switch f.Format {
+	case Workbook:
+		return f.render(f.workbookRows), nil
+	case Parquet:
+		return f.render(f.parquetRows), nil
+	default:
+		return f.openText()
+	}
+}
+
+// Walk passes rows to visit, which may keep them, until it returns false. Blank rows are skipped.
+// It suits headers and small files: Records and a Splitter allocate nothing per cell.
+func (f *File) Walk(visit func(Row) bool) error {
+	reader, err := f.Records()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = reader.Close() }()
+	splitter := f.Splitter()
+	for {
+		record, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		cells, err := splitter.Split(record)
+		if err != nil {
+			return err
+		}
+		if Extent(cells) == 0 {
+			continue
+		}
+		row := Row{Line: record.Line, Cells: make([]string, len(cells))}
+		for i, cell := range cells {
+			row.Cells[i] = string(cell)
+		}
+		if !visit(row) {
+			return nil
+		}
+	}
+}
+
+// Extent is the number of cells up to and including the last filled one.
+func Extent[Cell string | []byte](cells []Cell) int {
+	n := len(cells)
+	for n > 0 && len(cells[n-1]) == 0 {
+		n--
+	}
+	return n
+}

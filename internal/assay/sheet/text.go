@@ -1,0 +1,163 @@
+package sheet
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// textReader cuts delimited text into records. A record is a line, unless a quoted cell runs on.
+type textReader struct {
+	file    *File
+	source  *os.File
+	scanner *bufio.Scanner
+	line    int    // lines consumed
+	joined  []byte // a record of several lines
+	failure error  // from the source; the scanner would first hand over the partial line before it
+	decoded io.Reader
+}
+
+func (f *File) openText() (*textReader, error) {
+	source, err := os.Open(f.path)
+	if err != nil {
+		return nil, f.unreadable(err)
+	}
+	buffered := bufio.NewReaderSize(source, 256<<10)
+	var stream io.Reader = buffered
+	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
+		if stream, err = gzip.NewReader(buffered); err != nil {
+			_ = source.Close()
+			return nil, f.unreadable(err)
+		}
+	}
+	r := &textReader{file: f, source: source, decoded: transform.NewReader(stream, unicode.BOMOverride(transform.Nop))}
+	r.scanner = bufio.NewScanner(r)
+	r.scanner.Buffer(make([]byte, 64<<10), MaxLine)
+	r.scanner.Split(scanLine)
+	return r, nil
+}
+
+// Read fills p, so that the scanner does not search a long line anew for every few bytes of it.
+func (r *textReader) Read(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = r.decoded.Read(p[n:])
+		n += more
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		r.failure = err
+	}
+	return n, err
+}
+
+func (r *textReader) Close() error { return r.source.Close() }
+
+func scanLine(data []byte, atEOF bool) (int, []byte, error) {
+	const window = 4096 // bounds the search for an LF in a file that has only CRs
+	for start := 0; start < len(data); start += window {
+		part := data[start:min(start+window, len(data))]
+		end := bytes.IndexByte(part, '\n')
+		if end >= 0 {
+			part = part[:end]
+		}
+		if cr := bytes.IndexByte(part, '\r'); cr >= 0 {
+			end = cr
+		}
+		if end < 0 {
+			continue
+		}
+		end += start
+		switch {
+		case data[end] == '\r' && end+1 == len(data) && !atEOF:
+			return 0, nil, nil
+		case bytes.HasPrefix(data[end:], []byte("\r\n")):
+			return end + 2, data[:end], nil
+		}
+		return end + 1, data[:end], nil
+	}
+	if atEOF && len(data) > 0 {
+		return len(data), data, nil
+	}
+	return 0, nil, nil
+}
+
+func (r *textReader) nextLine() ([]byte, error) {
+	more := r.scanner.Scan()
+	r.line++
+	switch {
+	case r.failure != nil:
+		return nil, r.file.unreadable(r.failure)
+	case !more && r.scanner.Err() != nil:
+		return nil, r.file.Errorf(Place{Line: r.line}, "longer than the limit of %d MiB; split the table into several files", MaxLine>>20)
+	case !more:
+		return nil, io.EOF
+	}
+	line := r.scanner.Bytes()
+	if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+		return nil, r.file.Errorf(Place{Line: r.line, Text: firstNonText(line)}, `not UTF-8 text; save the file as "CSV UTF-8" or xlsx`)
+	}
+	return line, nil
+}
+
+func firstNonText(line []byte) string {
+	for len(line) > 0 {
+		c, size := utf8.DecodeRune(line)
+		if c == 0 || c == utf8.RuneError && size == 1 {
+			return string(line[:1])
+		}
+		line = line[size:]
+	}
+	return ""
+}
+
+func (r *textReader) Next() (Record, error) {
+	line, err := r.nextLine()
+	if err == nil && r.line == 1 && separatorHint(line) != 0 {
+		line, err = r.nextLine()
+	}
+	if err != nil {
+		return Record{}, err
+	}
+	record := Record{Line: r.line, Text: line}
+	if !endsInsideQuotes(line, r.file.Separator) {
+		return record, nil
+	}
+	r.joined = append(r.joined[:0], line...)
+	for len(r.joined) < MaxLine {
+		if line, err = r.nextLine(); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return Record{}, err
+		}
+		r.joined = append(append(r.joined, '\n'), line...)
+		end := closingQuote(line)
+		if end < 0 {
+			continue
+		}
+		rest, closed := afterQuoted(line[end+1:], r.file.Separator)
+		if !closed {
+			break
+		}
+		if !endsInsideQuotes(rest, r.file.Separator) {
+			record.Text = r.joined
+			return record, nil
+		}
+	}
+	return Record{}, r.file.Errorf(Place{Line: record.Line}, "a cell opens with a quote that is never closed; close or remove it")
+}
+
+// separatorHint reads the line "sep=;" that some programs write first, for Excel.
+func separatorHint(line []byte) byte {
+	if hint, ok := bytes.CutPrefix(bytes.Trim(line, `"`), []byte("sep=")); ok && len(hint) == 1 && strings.IndexByte(separators, hint[0]) >= 0 {
+		return hint[0]
+	}
+	return 0
+}
