@@ -1,0 +1,56 @@
+package layout
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// dexcom is the export of Dexcom Clarity. Undated rows at its top hold the wearer's name and birth date,
+// the devices, and alert thresholds, which sit in the glucose column but are not readings.
+var dexcom = layout{name: "dexcom", recognise: func(d *draft) bool { return dexcomHeader(d) != nil }, plan: planDexcom}
+
+var (
+	dexcomMeasures = []measureName{{"glucosevalue*", "glucose"}, {"insulinvalue*", "insulin"}, {"carbvalue*", "carbohydrates"}}
+	dexcomPersonal = strings.Fields("firstname lastname patientidentifier dateofbirth")
+	dexcomSettings = strings.Fields("device alert")
+)
+
+func dexcomHeader(d *draft) *header { return d.headerWith("timestamp*", "eventtype", "glucosevalue*") }
+
+func planDexcom(d *draft) (*plan, error) {
+	h := dexcomHeader(d)
+	if h == nil {
+		return nil, d.missingHeader("Timestamp, Event Type and Glucose Value")
+	}
+	time, event, personal := h.find("timestamp*"), h.find("eventtype"), h.take(h.find("patientinfo"))
+	p := h.planEvents(time, dexcomMeasures, &events{
+		skip: func(row [][]byte) bool {
+			kind := key(string(row[event]))
+			return slices.Contains(dexcomPersonal, kind) ||
+				len(row[time]) == 0 && (slices.Contains(dexcomSettings, kind) || personal != none && len(row[personal]) > 0)
+		},
+		feature: func(row [][]byte, m *measure) []byte {
+			reading := bytes.EqualFold(row[event], []byte("EGV"))
+			switch {
+			case m != nil && (reading || string(m.feature) != "glucose"):
+				return m.feature
+			case reading:
+				return []byte("glucose")
+			}
+			kind := cmp.Or(key(string(row[event])), "event")
+			if m != nil {
+				kind = "glucose_" + kind // a finger-stick calibration is not the sensor's reading
+			}
+			return []byte(kind)
+		},
+	})
+	if strings.HasSuffix(h.keys[0], "index") {
+		// Some exports wrap this heading in the remains of a byte-order mark.
+		index := h.down(h.take(0))
+		index.name = "Index"
+		p.others = []field{index}
+	}
+	return p, nil
+}

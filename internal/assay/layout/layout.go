@@ -1,0 +1,110 @@
+// Package layout reads the exports of assays and instruments as measurements by sample.
+//
+// Every layout is a grid: each row of the file holds Width values, and whatever describes a value
+// is written either in its row or above its column.
+//
+//	gene  S1  S2    feature down,      sample  LDL  HDL    sample down,      sample  test  value    Width 1,
+//	TP53  10  12    sample across      S1      3.1  1.2    feature across    S1      LDL   3.1      all down
+//
+// A [Batch] keeps that shape, so a matrix costs eight bytes a cell and no strings. A sample sheet is a grid of Width 0.
+//
+// [Open] reads the whole file once, to check it and to settle types, the decimal mark and the order of day and month.
+// [Table.Read] then streams it, whole or by ranges of features, as often as needed.
+//
+// A layout is one file that recognises a header and returns a plan, and one entry in the list below.
+package layout
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
+)
+
+type layout struct {
+	name      string
+	flags     []string // the options naming columns that it heeds
+	recognise func(*draft) bool
+	plan      func(*draft) (*plan, error)
+}
+
+// layouts is in the order of recognition: the particular before the general.
+var layouts = []layout{somaScan, dexcom, libre, olink, salmon, featureCounts, pedigree, matrix, panel, sampleSheet}
+
+// Names lists the values that Options.Layout takes.
+func Names() []string {
+	var names []string
+	for _, l := range layouts {
+		names = append(names, l.name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Table is a file that has been checked from end to end. It holds nothing open, and is safe for concurrent use.
+type Table struct {
+	Layout   string
+	Width    int      // values in each row of a batch; 0 for a sample sheet or pedigree, which stay wide
+	Rows     int64    // rows of output: measurements, or samples if Width is 0
+	Columns  []Column // describes Batch.Others
+	Samples  []Count  // by sample_id, sorted bytewise
+	Features []Count  // sorted bytewise; empty if Width is 0
+	Unmapped []Count  // IDs that the sample map lacks, sorted bytewise; their rows have a NULL sample_id
+	Notes    []string // for the user: rows that are not data, values that are not numbers
+
+	file     *sheet.File
+	plan     *plan
+	spelling spelling
+	fileRows int // rows of batches in a whole pass
+}
+
+// Count is a name and how many rows of output have it.
+type Count struct {
+	Name string
+	Rows int64
+}
+
+// Open recognises a file's layout and checks every row. A fault in the file is a *sheet.Error.
+func Open(ctx context.Context, input Input, options Options) (*Table, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	file, err := sheet.Open(input.Path, sheet.Options{Name: input.Name, Sheet: options.Sheet, Decimal: options.Decimal})
+	if err != nil {
+		return nil, err
+	}
+	d := &draft{file: file, name: input.Name, options: options}
+	l, err := d.layout()
+	if err != nil {
+		return nil, err
+	}
+	p, err := l.plan(d)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.complete(p); err != nil {
+		return nil, err
+	}
+	t := &Table{Layout: l.name, Width: len(p.values), file: file, plan: p}
+	if err := t.survey(ctx, options); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func (d *draft) layout() (layout, error) {
+	for _, l := range layouts {
+		if l.name != d.options.Layout && (d.options.Layout != "" || !l.recognise(d)) {
+			continue
+		}
+		for _, flag := range d.options.columnFlags() {
+			if !slices.Contains(l.flags, flag) {
+				return l, d.file.Errorf(sheet.Place{}, "%s does not apply to the %s layout; leave it out, or give --layout panel", flag, l.name)
+			}
+		}
+		return l, nil
+	}
+	return layout{}, d.file.Errorf(sheet.Place{Line: d.headerByShape().line},
+		"no layout fits this file; name its column of sample IDs with %s, or give --layout one of %s", sampleFlag, strings.Join(Names(), ", "))
+}

@@ -1,0 +1,83 @@
+package layout
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
+)
+
+// The flags that name columns, as messages spell them.
+const (
+	sampleFlag  = "--sample-column"
+	timeFlag    = "--time-column"
+	featureFlag = "--feature-column"
+	valueFlag   = "--value-column"
+	unitFlag    = "--unit-column"
+)
+
+// Options are the user's choices; the zero value leaves everything to the file's content.
+// With the file's bytes and Input.Name they are all that is needed to repeat an import.
+// Messages call each by its field's name as a flag: DateOrder is --date-order.
+type Options struct {
+	Layout string `json:"layout,omitempty"`
+	Sheet  string `json:"sheet,omitempty"`
+
+	SampleColumn  string   `json:"sample_column,omitempty"`
+	TimeColumn    string   `json:"time_column,omitempty"`
+	FeatureColumn string   `json:"feature_column,omitempty"`
+	ValueColumns  []string `json:"value_columns,omitempty"` // --value-column, repeated for a wide panel
+	UnitColumn    string   `json:"unit_column,omitempty"`
+	Unit          string   `json:"unit,omitempty"` // for values that the file gives none
+
+	Decimal   sheet.Decimal   `json:"decimal,omitempty"`
+	DateOrder sheet.DateOrder `json:"date_order,omitempty"`
+
+	Sample    string    `json:"sample,omitempty"`     // the sample_id of a file about one person
+	SampleMap []Mapping `json:"sample_map,omitempty"` // from ReadSampleMap
+}
+
+// Validate reports wrong usage, which does not depend on any file.
+func (o Options) Validate() error {
+	switch {
+	case o.Layout != "" && !slices.Contains(Names(), o.Layout):
+		return fmt.Errorf("--layout %q is not one of %s", o.Layout, strings.Join(Names(), ", "))
+	case o.Decimal != "" && o.Decimal != sheet.Point && o.Decimal != sheet.Comma:
+		return fmt.Errorf("--decimal %q is neither %s nor %s", o.Decimal, sheet.Point, sheet.Comma)
+	case o.DateOrder != "" && o.DateOrder != sheet.DayFirst && o.DateOrder != sheet.MonthFirst:
+		return fmt.Errorf("--date-order %q is neither %s nor %s", o.DateOrder, sheet.DayFirst, sheet.MonthFirst)
+	case o.Sample != "" && len(o.SampleMap) > 0:
+		return errors.New("--sample and --sample-map both set sample_id; give one of them")
+	}
+	return nil
+}
+
+// columnFlags lists the flags naming columns that were given.
+func (o Options) columnFlags() []string {
+	var flags []string
+	for _, flag := range []string{sampleFlag, timeFlag, featureFlag, valueFlag, unitFlag} {
+		if o.column(flag) != "" {
+			flags = append(flags, flag)
+		}
+	}
+	return flags
+}
+
+// column returns the column that a flag names, or the first if it names several.
+func (o Options) column(flag string) string {
+	switch {
+	case flag == sampleFlag:
+		return o.SampleColumn
+	case flag == timeFlag:
+		return o.TimeColumn
+	case flag == featureFlag:
+		return o.FeatureColumn
+	case flag == unitFlag:
+		return o.UnitColumn
+	case flag == valueFlag && len(o.ValueColumns) > 0:
+		return o.ValueColumns[0]
+	}
+	return ""
+}

@@ -1,0 +1,92 @@
+package layout
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
+)
+
+// eachRow passes the chunk's rows of data to visit, each with a cell for every heading.
+// It returns how many filled rows are not data: comments, repeated headers and a log's personal details.
+func (p *plan) eachRow(c *chunk, visit func(line int, row [][]byte) error) (skipped int, err error) {
+	width := len(p.headings)
+	var padded [][]byte
+	for _, record := range c.records {
+		row, err := c.splitter.Split(record)
+		if err != nil {
+			return 0, err
+		}
+		extent := sheet.Extent(row)
+		if extent == 0 {
+			continue
+		}
+		if sheet.IsComment(row[0]) && (extent == 1 || len(row) < width) || p.repeatsHeader(row[:extent]) {
+			skipped++
+			continue
+		}
+		if err := p.checkShape(record.Line, row); err != nil {
+			return 0, err
+		}
+		if len(row) < width || p.events != nil {
+			padded = slices.Grow(padded[:0], width+eventCells)[:width+eventCells]
+			clear(padded[copy(padded, row):])
+			row = padded
+		}
+		switch {
+		case p.events == nil:
+			err = visit(record.Line, row[:width])
+		case p.events.skip(row):
+			skipped++
+		default:
+			err = p.events.each(row, func() error { return visit(record.Line, row) })
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return skipped, nil
+}
+
+func (p *plan) repeatsHeader(row [][]byte) bool {
+	return slices.EqualFunc(row, p.headings, func(cell []byte, heading string) bool { return string(cell) == heading })
+}
+
+func (p *plan) checkShape(line int, row [][]byte) error {
+	width := len(p.headings)
+	if extent := sheet.Extent(row); extent > width {
+		return p.file.Errorf(sheet.Place{Line: line, Column: p.label(extent - 1), Text: string(row[extent-1])},
+			"the row has %d cells and the header %d; quote any cell that holds the separator, or add the heading", extent, width)
+	}
+	if len(row) < width && p.file.Format == sheet.Delimited && (p.machineWritten || len(row) == 1) {
+		return p.file.Errorf(sheet.Place{Line: line, Column: p.label(len(row))},
+			"the row has %d of %d cells; remove it if it is not data, or copy the file again if it was cut short", len(row), width)
+	}
+	for _, column := range p.spacers {
+		if column < len(row) && !sheet.IsMissing(row[column]) {
+			return p.file.Errorf(sheet.Place{Line: line, Column: p.label(column), Text: string(row[column])}, "the column has no heading; give it one")
+		}
+	}
+	return nil
+}
+
+// checkNames refuses a row that does not say whose or what its values are, or that sums the others.
+func (p *plan) checkNames(line int, row [][]byte) error {
+	label := p.id
+	if label.cell == nil && p.machineWritten {
+		label = p.feature
+	}
+	if label.cell != nil && isTotal(label.cell(row)) {
+		return p.file.Errorf(sheet.Place{Line: line, Column: label.name, Text: string(label.cell(row))}, "a row of totals is not a measurement; remove it")
+	}
+	for _, f := range []*field{&p.id, &p.feature} {
+		if f.cell != nil && len(f.cell(row)) == 0 {
+			return p.file.Errorf(sheet.Place{Line: line, Column: f.name}, "the cell is empty; fill it in, or remove the row if it is not data")
+		}
+	}
+	return nil
+}
+
+func isTotal(cell []byte) bool {
+	return bytes.EqualFold(cell, []byte("total")) || bytes.EqualFold(cell, []byte("totals")) || bytes.EqualFold(cell, []byte("grand total"))
+}

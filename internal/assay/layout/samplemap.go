@@ -1,0 +1,123 @@
+package layout
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
+)
+
+// Mapping says whose a tube or run is, and perhaps when it was taken.
+type Mapping struct {
+	ID        string `json:"id"`
+	SampleID  string `json:"sample_id"`
+	Time      string `json:"time,omitempty"`      // a wall time in the pattern sheet.ISO; used if the file has no times
+	Timepoint string `json:"timepoint,omitempty"` // a time that is not a date, such as "Baseline"
+}
+
+var (
+	tubeKeys      = strings.Fields("tubeid tube runid run barcode from old oldid")
+	timepointKeys = strings.Fields("time timepoint visit")
+)
+
+// ReadSampleMap reads a table of tube or run IDs and the samples they belong to. It needs no header if those
+// are its two columns. An ID with no sample is left unmapped. The order is needed only if the dates do not settle it.
+func ReadSampleMap(ctx context.Context, path string, order sheet.DateOrder) ([]Mapping, error) {
+	file, err := sheet.Open(path, sheet.Options{Name: path})
+	if err != nil {
+		return nil, err
+	}
+	p, err := planSampleMap(&draft{file: file})
+	if err != nil {
+		return nil, err
+	}
+	var (
+		mappings []Mapping
+		lines    []int
+		times    clues
+	)
+	firstRow := map[string]int{}
+	add := func(line int, row [][]byte) error {
+		if err := p.checkNames(line, row); err != nil {
+			return err
+		}
+		m := Mapping{ID: string(p.id.cell(row)), SampleID: string(p.sample.cell(row))}
+		if !p.time.absent() {
+			m.Time = string(p.time.cell(row))
+			if err := times.observeTime(file, &p.time, line, []byte(m.Time)); err != nil {
+				return err
+			}
+		}
+		for _, timepoint := range p.others {
+			m.Timepoint = string(timepoint.cell(row))
+		}
+		if i, repeated := firstRow[m.ID]; !repeated {
+			firstRow[m.ID], mappings, lines = len(mappings), append(mappings, m), append(lines, line)
+		} else if mappings[i] != m {
+			return file.Errorf(sheet.Place{Line: line, Column: p.id.name, Text: m.ID}, "line %d maps this ID differently; keep one of the two", lines[i])
+		}
+		return nil
+	}
+	err = pass(ctx, p, nil, func(c *chunk) (*chunk, error) { return c, nil }, func(c *chunk) error {
+		_, err := p.eachRow(c, add)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if order, err = settleOrder(file, &times, &clues{}, order); err != nil {
+		return nil, err
+	}
+	for i, m := range mappings {
+		mappings[i].Time = ""
+		if date, ok := sheet.ReadDate([]byte(m.Time)); ok {
+			wall, _ := date.In(order)
+			mappings[i].Time = wall.Format(sheet.ISO)
+		}
+	}
+	mappings = slices.DeleteFunc(mappings, func(m Mapping) bool { return m.SampleID == "" || m.SampleID == "NA" })
+	if len(mappings) == 0 {
+		return nil, file.Errorf(sheet.Place{}, "the sample map gives no ID a sample; fill in its column %q", p.sample.name)
+	}
+	return mappings, nil
+}
+
+func planSampleMap(d *draft) (*plan, error) {
+	h := d.headerByShape()
+	p := &plan{header: h, time: h.drawTime()}
+	if timepoint := h.take(h.find(timepointKeys...)); timepoint != none {
+		p.others = []field{h.down(timepoint)}
+	}
+	from, to := h.take(h.find("originalid")), none
+	if from != none {
+		to = h.take(h.find(sampleKeys...))
+	} else if to = h.take(h.find(personKeys...)); to != none {
+		// In a vendor's manifest SampleID is the tube, and Subject the person.
+		from = h.take(h.find(slices.Concat(sampleKeys, tubeKeys)...))
+	} else {
+		from = h.take(h.find(tubeKeys...))
+		if column := h.find(sampleKeys...); column > 0 || from != none {
+			to = h.take(column)
+		}
+	}
+	switch free := h.free(); {
+	case from != none && to != none:
+	case from == none && to == none && len(free) == 2:
+		from, to = free[0], free[1]
+		if h.keys[from] == "sampleid" {
+			h.fail(h.headings[from], `cannot tell whether this column holds the tubes or the people; head the columns "original_id" and "sample_id"`)
+		} else if h.find(sampleKeys...) == none && p.time.absent() && len(p.others) == 0 {
+			h.line-- // no heading is known, so the row is a mapping; if it is a header after all, it maps nothing
+			h.headings = make([]string, len(h.headings))
+		}
+	case from == none && to != none && len(free) == 1:
+		from = free[0]
+	case to == none && from != none && len(free) == 1:
+		to = free[0]
+	default:
+		h.fail("", `cannot tell the columns of the sample map; head them "original_id" and "sample_id"`)
+	}
+	p.id, p.sample = h.down(from), h.down(to)
+	return p, h.err
+}

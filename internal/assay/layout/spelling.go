@@ -1,0 +1,170 @@
+package layout
+
+import (
+	"cmp"
+
+	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
+)
+
+// clues holds the first cell of each form in a column.
+type clues [sheet.Forms]*sheet.Place
+
+func (c *clues) note(form sheet.Form, f *field, line int, cell []byte) {
+	if c[form] == nil {
+		c[form] = &sheet.Place{Line: line, Column: f.name, Text: string(cell)}
+	}
+}
+
+func (c *clues) observe(f *field, line int, cell []byte) {
+	switch {
+	case len(cell) == 0 || c[sheet.Text] != nil:
+	case f.text:
+		c.note(sheet.Text, f, line, cell)
+	default:
+		c.note(sheet.FormOf(cell), f, line, cell)
+	}
+}
+
+func (c *clues) observeTime(file *sheet.File, f *field, line int, cell []byte) error {
+	if sheet.IsMissing(cell) {
+		return nil
+	}
+	date, ok := sheet.ReadDate(cell)
+	if !ok {
+		return file.Errorf(sheet.Place{Line: line, Column: f.name, Text: string(cell)},
+			"not a date; write it like 2024-03-31 or 2024-03-31 14:30, or leave the cell empty")
+	}
+	c.note(date.Form(), f, line, cell)
+	return nil
+}
+
+func (c *clues) merge(later *clues) {
+	for form := range c {
+		c[form] = cmp.Or(c[form], later[form])
+	}
+}
+
+// all reports whether every cell that is not missing has a form that is accepted.
+func (c *clues) all(accept func(sheet.Form) bool) bool {
+	for form := sheet.Text; form < sheet.Forms; form++ {
+		if c[form] != nil && !accept(form) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *clues) empty() bool { return c.all(func(sheet.Form) bool { return false }) }
+
+// numbers reports whether the column could be numbers under one decimal mark.
+func (c *clues) numbers() bool {
+	return c.all(sheet.Form.IsNumber) && c[sheet.Code] == nil && (c[sheet.PointOnly] == nil || c[sheet.CommaOnly] == nil)
+}
+
+// dates reports whether the column could be dates in one order.
+func (c *clues) dates() bool {
+	return c.all(sheet.Form.IsDate) && (c[sheet.DayFirstOnly] == nil || c[sheet.MonthFirstOnly] == nil)
+}
+
+// spelling is how a whole file writes numbers and dates.
+type spelling struct {
+	decimal sheet.Decimal
+	order   sheet.DateOrder
+}
+
+// settleSpelling goes by the options, then by the values and times, then by the other columns.
+func settleSpelling(file *sheet.File, f *findings, options Options) (s spelling, err error) {
+	var others clues
+	for i := range f.others {
+		if c := &f.others[i]; c.numbers() || c.dates() {
+			others.merge(c)
+		}
+	}
+	if s.decimal, err = settleDecimal(file, &f.values, &others, options.Decimal); err != nil {
+		return s, err
+	}
+	s.order, err = settleOrder(file, &f.times, &others, options.DateOrder)
+	return s, err
+}
+
+func settleDecimal(file *sheet.File, values, others *clues, given sheet.Decimal) (sheet.Decimal, error) {
+	point, comma := values[sheet.PointOnly], values[sheet.CommaOnly]
+	dotted := cmp.Or(values[sheet.PointOrGroup], others[sheet.PointOrGroup])
+	var doubt *sheet.Place
+	switch {
+	case given == sheet.Point && comma != nil:
+		return "", file.Errorf(*comma, "not a number under --decimal point; correct the cell or the flag")
+	case given == sheet.Comma && point != nil:
+		return "", file.Errorf(*point, "not a number under --decimal comma; correct the cell or the flag")
+	case given != "":
+		return given, nil
+	case comma != nil && file.Format != sheet.Delimited && cmp.Or(point, dotted) != nil:
+		return "", file.Errorf(*comma, "text with a decimal comma among numbers; give --decimal comma, or correct the cell")
+	case comma != nil && point != nil:
+		return "", file.Errorf(*comma, "has a decimal comma, but there is a decimal point at %s; write both the same way", point)
+	case comma != nil:
+		return sheet.Comma, nil
+	case point != nil, others[sheet.PointOnly] != nil && (others[sheet.CommaOnly] == nil || values[sheet.CommaOrGroup] == nil):
+		return sheet.Point, nil
+	case others[sheet.CommaOnly] != nil && others[sheet.PointOnly] == nil:
+		// "1,2" in another column may be a list, which is too little to read 1.234 as a thousand by.
+		if doubt = dotted; doubt == nil {
+			return sheet.Comma, nil
+		}
+	default:
+		if doubt = cmp.Or(values[sheet.CommaOrGroup], others[sheet.CommaOrGroup]); doubt == nil && file.Separator == ';' {
+			doubt = dotted
+		}
+	}
+	if doubt != nil {
+		return "", file.Errorf(*doubt, "the mark could start a fraction or group thousands, and the file does not settle which; give --decimal point or --decimal comma")
+	}
+	return sheet.Point, nil
+}
+
+func settleOrder(file *sheet.File, times, others *clues, given sheet.DateOrder) (sheet.DateOrder, error) {
+	day, month := times[sheet.DayFirstOnly], times[sheet.MonthFirstOnly]
+	switch {
+	case given == sheet.DayFirst && month != nil, given == sheet.MonthFirst && day != nil:
+		if given == sheet.MonthFirst {
+			month = day
+		}
+		return "", file.Errorf(*month, "not a date under --date-order %s; correct the cell or the flag", given)
+	case given != "":
+		return given, nil
+	case day != nil && month != nil:
+		return "", file.Errorf(*month, "has the month first, but the day is first at %s; write both the same way", day)
+	case day == nil && month == nil:
+		day, month = others[sheet.DayFirstOnly], others[sheet.MonthFirstOnly]
+	}
+	doubt := cmp.Or(times[sheet.DayOrMonth], others[sheet.DayOrMonth])
+	switch {
+	case (day == nil) == (month == nil) && doubt != nil:
+		return "", file.Errorf(*doubt, "the day or the month could be first, and the file does not settle which; give --date-order dmy or --date-order mdy")
+	case day == nil && month != nil:
+		return sheet.MonthFirst, nil
+	}
+	return sheet.DayFirst, nil
+}
+
+// typeOf gives a column the narrowest type that holds every cell.
+func (s spelling) typeOf(c *clues) Type {
+	wrongMark, wrongOrder := sheet.CommaOnly, sheet.MonthFirstOnly
+	if s.decimal == sheet.Comma {
+		wrongMark = sheet.PointOnly
+	}
+	if s.order == sheet.MonthFirst {
+		wrongOrder = sheet.DayFirstOnly
+	}
+	switch {
+	case c.empty():
+		return String
+	case c.all(func(form sheet.Form) bool { return form == sheet.Whole }):
+		return Int
+	case c.numbers() && c[wrongMark] == nil:
+		return Double
+	case c.dates() && c[wrongOrder] == nil:
+		return Timestamp
+	}
+	return String
+}
