@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -32,7 +31,7 @@ func planDexcom(d *draft) (*plan, error) {
 				len(row[time]) == 0 && (slices.Contains(dexcomSettings, kind) || personal != none && len(row[personal]) > 0)
 		},
 		feature: func(row [][]byte, m *measure) []byte {
-			reading := bytes.EqualFold(row[event], []byte("EGV"))
+			reading := key(string(row[event])) == "egv"
 			switch {
 			case m != nil && (reading || string(m.feature) != "glucose"):
 				return m.feature

@@ -3,7 +3,6 @@ package layout
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -24,15 +23,7 @@ func planFeatureCounts(d *draft) (*plan, error) {
 		return nil, d.missingHeader("Geneid, Chr, Start, End, Strand and Length")
 	}
 	p := &plan{header: h, feature: h.down(h.take(h.find("geneid"))), machineWritten: true}
-	length := h.find("length")
-	for _, column := range h.free() {
-		// --extraAttributes puts more annotation between Length and the samples.
-		isAttribute := len(p.values) == 0 && !alignmentSuffix.MatchString(h.headings[column]) &&
-			(!h.measured(column) || slices.Contains(annotationKeys, h.keys[column]))
-		if column > length && !isAttribute {
-			p.values = append(p.values, column)
-		}
-	}
+	p.values = h.sampleColumns()
 	files := h.sampleHeadings(p.values)
 	p.id = field{line: h.line, across: alignmentSamples(files.across)}
 	p.unit = constant(cmp.Or(d.options.Unit, "count"), len(p.values))

@@ -26,7 +26,7 @@ func isMatrix(d *draft) bool {
 		// Row names may as well be samples, so every other column must look the part.
 		return !slices.ContainsFunc(free[1:], func(column int) bool { return !h.measured(column) && !slices.Contains(annotationKeys, h.keys[column]) })
 	}
-	return (slices.Contains(geneKeys, h.keys[first]) || d.options.FeatureColumn != "") && h.measured(free[len(free)-1])
+	return (slices.Contains(geneKeys, h.keys[first]) || d.options.FeatureColumn != "") && len(h.sampleColumns()) > 0
 }
 
 func planMatrix(d *draft) (*plan, error) {
@@ -45,14 +45,16 @@ func planMatrix(d *draft) (*plan, error) {
 		h.fail(h.headings[feature], "this row looks like counts, not headings; add a header, or name this column with %s", featureFlag)
 	}
 	p := &plan{header: h, feature: h.down(h.take(feature)), machineWritten: true}
-	for _, column := range h.free() {
-		leading := len(p.values) == 0 && (column < feature || !h.measured(column))
-		if !leading && !slices.Contains(annotationKeys, h.keys[column]) {
-			p.values = append(p.values, column)
-		}
-	}
+	p.values = slices.DeleteFunc(h.sampleColumns(), func(column int) bool { return column < feature })
 	p.id = h.sampleHeadings(p.values)
 	return p, nil
+}
+
+// sampleColumns lists the free columns of a matrix that are not annotation, by their headings or for want of any number.
+func (h *header) sampleColumns() []int {
+	return slices.DeleteFunc(h.free(), func(column int) bool {
+		return slices.Contains(annotationKeys, h.keys[column]) || !h.measured(column) && !slices.ContainsFunc(h.cells(column), isNumber)
+	})
 }
 
 // sampleHeadings takes columns that are each headed by a different sample.

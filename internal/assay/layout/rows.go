@@ -70,7 +70,8 @@ func (p *plan) checkShape(line int, row [][]byte) error {
 	return nil
 }
 
-// checkNames refuses a row that does not say whose or what its values are, or that sums the others.
+// checkNames refuses a row that does not say whose or what its values are, that sums the others,
+// or that has no time in a log.
 func (p *plan) checkNames(line int, row [][]byte) error {
 	label := p.id
 	if label.cell == nil && p.machineWritten {
@@ -79,8 +80,8 @@ func (p *plan) checkNames(line int, row [][]byte) error {
 	if label.cell != nil && isTotal(label.cell(row)) {
 		return p.file.Errorf(sheet.Place{Line: line, Column: label.name, Text: string(label.cell(row))}, "a row of totals is not a measurement; remove it")
 	}
-	for _, f := range []*field{&p.id, &p.feature} {
-		if f.cell != nil && len(f.cell(row)) == 0 {
+	for _, f := range []*field{&p.id, &p.feature, &p.time} {
+		if f.cell != nil && (f != &p.time || p.events != nil) && len(f.cell(row)) == 0 {
 			return p.file.Errorf(sheet.Place{Line: line, Column: f.name}, "the cell is empty; fill it in, or remove the row if it is not data")
 		}
 	}

@@ -37,7 +37,7 @@ func planSalmon(d *draft) (*plan, error) {
 	return p, nil
 }
 
-var quantSuffix = regexp.MustCompile(`([._-]?quant)?(\.genes)?\.(sf|tsv|txt|csv|xlsx)(\.gz)?$`)
+var quantSuffix = regexp.MustCompile(`(?i)([._-]?quant)?(\.genes)?\.(sf|tsv|txt|csv|xlsx)(\.gz)?$`)
 
 // quantSample returns the sample in a name such as "S1.quant.sf", and "" for salmon's own "quant.sf".
 func quantSample(file string) string {

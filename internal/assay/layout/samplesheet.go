@@ -1,11 +1,17 @@
 package layout
 
+import "slices"
+
 // sampleSheet has one row for each sample, and stays wide.
 var sampleSheet = layout{name: "samples", flags: []string{sampleFlag}, recognise: isSampleSheet, plan: planSampleSheet}
 
 func isSampleSheet(d *draft) bool {
 	h := d.headerByShape()
-	return d.options.SampleColumn != "" || h.find(sampleKeys...) != none || h.rowNames() != none
+	if d.options.SampleColumn != "" || h.find(sampleKeys...) != none {
+		return true
+	}
+	// Under row names, a mix of text and numbers could as well be an annotated matrix.
+	return h.rowNames() != none && !slices.ContainsFunc(h.free()[1:], h.measured)
 }
 
 func planSampleSheet(d *draft) (*plan, error) {

@@ -112,8 +112,12 @@ func settleDecimal(file *sheet.File, values, others *clues, given sheet.Decimal)
 			return sheet.Comma, nil
 		}
 	default:
-		if doubt = cmp.Or(values[sheet.CommaOrGroup], others[sheet.CommaOrGroup]); doubt == nil && file.Separator == ';' {
-			doubt = dotted
+		// 1.234 is a fraction, unless semicolons hint at decimal commas or it stands among whole numbers.
+		doubt = cmp.Or(values[sheet.CommaOrGroup], others[sheet.CommaOrGroup])
+		if file.Separator == ';' {
+			doubt = cmp.Or(doubt, dotted)
+		} else if file.Format == sheet.Delimited && values[sheet.Whole] != nil {
+			doubt = cmp.Or(doubt, values[sheet.PointOrGroup])
 		}
 	}
 	if doubt != nil {
