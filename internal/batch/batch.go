@@ -151,3 +151,14 @@ func (b *Batch) Size() (n int) {
 	}
 	return n
 }
+
+// ExpandedSize is about what Size would be for a copy of the batch.
+func (b *Batch) ExpandedSize() (n int) {
+	for t, columns := range b.Schema {
+		vectors := b.Vectors(schema.Table(t))
+		for i := range columns {
+			n += vectors[i].ExpandedSize(columns[i].Type)
+		}
+	}
+	return n
+}

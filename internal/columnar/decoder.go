@@ -241,7 +241,7 @@ func (d *Decoder) readValues(dst *Vector, p Stored, encoding format.Encoding, sr
 // lookUp sets dst to the entries that some of count indices name.
 func (d *Decoder) lookUp(dst, entries []Value, indices *runReader, count int, spans []Span) error {
 	if index, constant := indices.constant(count); constant && int(index) < len(entries) {
-		fill(dst, entries[index])
+		Fill(dst, entries[index])
 		return nil
 	}
 	const step = 1024

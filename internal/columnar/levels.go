@@ -48,8 +48,8 @@ func (l *levels) splitLists(c Column, v *Vector, rows int) {
 	most := len(v.Values) + rows
 	l.repetition, l.definition = resize(l.repetition, most), resize(l.definition, most)
 	repetition, definition, full := l.repetition, l.definition, c.presentLevel()
-	fill(repetition, 1)
-	fill(definition, full)
+	Fill(repetition, 1)
+	Fill(definition, full)
 	dense := allPresent(v.Values)
 	l.values = v.Values
 	if !dense {
@@ -95,7 +95,8 @@ func allPresent(values []Value) bool {
 	return true
 }
 
-func fill[T int32 | Value](s []T, value T) {
+// Fill sets every element of s to value, at the speed of copying.
+func Fill[T int32 | bool | Value](s []T, value T) {
 	n := min(len(s), 16)
 	for i := range s[:n] {
 		s[i] = value

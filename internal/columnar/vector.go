@@ -93,6 +93,21 @@ func (v *Vector) Reset() {
 // Size returns the bytes in use.
 func (v *Vector) Size() int { return 8*len(v.Values) + 4*len(v.Ends) + len(v.Data) }
 
+// ExpandedSize is about what Size would be for a copy of a vector of the given type,
+// which holds its own strings where v may share a dictionary.
+func (v *Vector) ExpandedSize(t Type) int {
+	n := v.Size()
+	if t == String {
+		n -= len(v.Data)
+		for i, x := range v.Values {
+			if present(x) && (i == 0 || x != v.Values[i-1]) {
+				n += int(x & math.MaxUint32)
+			}
+		}
+	}
+	return n
+}
+
 // At returns a scalar column's value.
 func (v *Vector) At(row int) Value {
 	if uint(row) < uint(len(v.Values)) {
@@ -162,6 +177,12 @@ func (v *Vector) Set(row int, x Value) {
 		v.Values = append(v.Values, Null)
 	}
 	v.Values = append(v.Values, x)
+}
+
+// Repeat sets an empty scalar vector to rows copies of x.
+func (v *Vector) Repeat(x Value, rows int) {
+	v.Values = resize(v.Values, rows)
+	Fill(v.Values, x)
 }
 
 // SetText sets a scalar row to a copy of text.

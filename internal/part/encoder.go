@@ -24,6 +24,13 @@ func BlockFull(records, calls, bytes int) bool {
 	return records >= blockRecords || calls >= blockCalls || bytes >= blockBytes
 }
 
+// CallWeight is what a record counts for among the calls of BlockFull. It is more than their number
+// for a record with many ALT alleles, since each call repeats them.
+func CallWeight(b *batch.Batch, record int) int {
+	calls := b.CallSpan(record)
+	return (calls.End - calls.Start) * max(1, len(b.Variants[schema.Alt].List(record))/4)
+}
+
 // Encoder turns sorted batches into stripes. Each goroutine needs its own.
 type Encoder struct {
 	schema   *schema.Schema

@@ -20,6 +20,7 @@ import (
 type Index struct {
 	sections, head wire.Writer
 	stripes        int
+	groups, pages  int64
 	decoder        columnar.Decoder
 	extent         Extent
 	sources        SourceSet
@@ -47,6 +48,7 @@ func (x *Index) Add(s *Stripe) error {
 	var entry wire.Writer
 	for _, g := range groups {
 		w.Int(int64(len(g.Chunks[0].Pages)))
+		x.groups, x.pages = x.groups+1, x.pages+int64(len(g.Chunks)*len(g.Chunks[0].Pages))
 		for i := range g.Chunks {
 			entry.Bytes = entry.Bytes[:0]
 			writePlaces(&entry, &g.Chunks[i])
@@ -107,12 +109,12 @@ func (x *Index) addSources(c columnar.Column, chunk *columnar.Chunk) error {
 	})
 }
 
-// Finish returns the bytes of the index file, and sets the part's Extent, Head and Sources.
+// Finish returns the bytes of the index file, and sets all that the part records of it.
 func (x *Index) Finish(p *Part) []byte {
 	w, start := &x.sections, len(x.sections.Bytes)
 	w.Count(x.stripes)
 	w.Bytes = append(w.Bytes, x.head.Bytes...)
 	p.Extent, p.Head, p.Sources = x.extent, w.Seal(start), x.sources
+	p.RowGroups, p.Pages = x.groups, x.pages
 	return w.Bytes
 }
-

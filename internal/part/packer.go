@@ -12,7 +12,7 @@ import (
 type Output struct {
 	Staging     Staging
 	Compression columnar.Compression
-	// TargetSize is the soft cap on the bytes of a part's larger file.
+	// TargetSize is the soft cap on the bytes of a part's larger file. With 0 a run is one part.
 	TargetSize int64
 }
 
@@ -35,7 +35,7 @@ func fits(a, b [2]partition.Size, within func(partition.Size, int64) bool, targe
 
 // Append writes a stripe.
 func (p *Packer) Append(s *Stripe) error {
-	if p.current != nil && !fits(p.current.size, s.Size(), partition.Size.Fits, p.out.TargetSize) {
+	if p.current != nil && p.out.TargetSize > 0 && !fits(p.current.size, s.Size(), partition.Size.Fits, p.out.TargetSize) {
 		if err := p.finish(p.previous); err != nil {
 			return err
 		}

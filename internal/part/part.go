@@ -26,6 +26,8 @@ import (
 type Part struct {
 	Partition, Name string
 	Extent
+	// RowGroups and Pages count those of both files; dictionary pages are left out.
+	RowGroups, Pages int64
 	// Bytes has the size of each table's file.
 	Bytes [2]int64
 	// Sums has the CRC-32 of each table's whole file.
@@ -58,10 +60,20 @@ func (p *Part) Paths() []string {
 	return paths
 }
 
+// ReadMemory returns about how many bytes it takes to hold one decoded block of the part, with its dictionaries.
+func (p *Part) ReadMemory(s *schema.Schema) int64 {
+	const cell = 12 // a value, with its share of list ends and strings
+	perRecord := cell*int64(len(s[schema.Variants])) + p.Calls/p.Records*cell*int64(len(s[schema.Calls])-schema.FormatExtra)
+	dictionaries := min(2*(p.Bytes[schema.Variants]+p.Bytes[schema.Calls]), 2<<20)
+	return min(min(p.Records, blockRecords)*perRecord, 2*blockBytes) + dictionaries
+}
+
 // Write appends the part, but for its partition, to a side file.
 func (p *Part) Write(w *wire.Writer) {
 	w.String(p.Name)
 	p.write(w)
+	w.Int(p.RowGroups)
+	w.Int(p.Pages)
 	for t := range p.Bytes {
 		w.Int(p.Bytes[t])
 		w.Sum(p.Sums[t])
@@ -78,6 +90,7 @@ func (p *Part) Write(w *wire.Writer) {
 func (p *Part) Read(r *wire.Reader) {
 	p.Name = r.String()
 	p.read(r)
+	p.RowGroups, p.Pages = r.Int(), r.Int()
 	for t := range p.Bytes {
 		p.Bytes[t], p.Sums[t] = r.Int(), r.Sum()
 	}

@@ -95,8 +95,14 @@ func (c *chunkIndex) decode(blocks int) ([]place, error) {
 }
 
 // Fetch announces that the given columns, a result of Union, will be read from some of the stripe's blocks.
-func (x *StripeIndex) Fetch(ctx context.Context, bucket blob.Bucket, blocks []*Block, columns Columns) {
+// It returns how many row groups that touches.
+func (x *StripeIndex) Fetch(ctx context.Context, bucket blob.Bucket, blocks []*Block, columns Columns) (groups int) {
 	for _, t := range x.part.Tables() {
+		for i, b := range blocks {
+			if len(columns[t]) > 0 && (i == 0 || b.groups[t] != blocks[i-1].groups[t]) {
+				groups++
+			}
+		}
 		var ranges []blob.Range
 		for _, column := range columns[t] {
 			var fetched *groupIndex // whose dictionary is among the ranges
@@ -115,6 +121,7 @@ func (x *StripeIndex) Fetch(ctx context.Context, bucket blob.Bucket, blocks []*B
 			x.files[t] = bucket.Fetch(ctx, x.part.Path(t), ranges)
 		}
 	}
+	return groups
 }
 
 // Reader decodes blocks into batches. Each goroutine needs its own. The zero value is ready.

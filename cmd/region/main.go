@@ -1,0 +1,108 @@
+// Region looks up records in a vcf2pq store.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/vcf2pq/vcf2pq/internal/cli"
+	"github.com/vcf2pq/vcf2pq/regionquery"
+)
+
+const help = `Look up records in a vcf2pq store.
+
+Usage:
+  region STORE [REGION...] [flags]
+
+A region is chr1, chr1:100 (one base), chr1:100-200 or chr1:100-. Positions are
+1-based and inclusive, and a record matches if it covers any base of a region.
+1 finds chr1 and the reverse. With no region, the whole store is read.
+
+Examples:
+  region my.store chr1:1,000,000-1,010,000
+  region my.store chr1:100-200 -O v
+  region my.store chr1 -G -c pos,info_AF
+
+Flags:
+`
+
+func main() {
+	// With this much heap in use, though never touched, a lookup ends before the first garbage collection.
+	ballast := make([]byte, 32<<20)
+	signal.Ignore(syscall.SIGPIPE)
+	err := run(context.Background(), os.Args[1:])
+	if _, senseless := errors.AsType[regionquery.QueryError](err); senseless {
+		err = cli.UsageError{Err: err}
+	}
+	runtime.KeepAlive(ballast)
+	os.Exit(cli.Exit(os.Stderr, "region", err))
+}
+
+// request is the command line.
+type request struct {
+	query   regionquery.Query
+	open    regionquery.OpenOptions
+	samples cli.SampleFlags
+	where   whereFlags
+	filter  filterFlags
+	alleles alleleFlags
+	output  outputFlags
+}
+
+func run(ctx context.Context, args []string) error {
+	var r request
+	flags := pflag.NewFlagSet("region", pflag.ContinueOnError)
+	flags.SortFlags = false
+	r.where.bind(flags, &r.query)
+	r.samples.Bind(flags)
+	flags.Int32SliceVar(&r.query.Sources, "source", nil, "read only the sources with these `IDs`")
+	r.filter.bind(flags, &r.query)
+	r.alleles.bind(flags, &r.query)
+	r.output.bind(flags, &r.query)
+	flags.IntVar(&r.query.Threads, "threads", 0, "use `N` cores (default all)")
+	flags.BoolVar(&r.open.NoSignRequest, "no-sign-request", false, "read an s3 URL without credentials")
+	version, wantsHelp := flags.Bool("version", false, "print the version"), flags.Bool("help", false, "print this help")
+	err := flags.Parse(args)
+	switch {
+	case *wantsHelp || errors.Is(err, pflag.ErrHelp):
+		_, err = fmt.Print(help, flags.FlagUsagesWrapped(100))
+		return err
+	case err != nil:
+		return cli.UsageError{Err: err}
+	case *version:
+		_, err = fmt.Println("region", cli.Version())
+		return err
+	case flags.NArg() == 0:
+		return cli.Usagef("name a store")
+	}
+	return r.answer(ctx, flags.Arg(0), flags.Args()[1:])
+}
+
+func (r *request) answer(ctx context.Context, location string, regions []string) (err error) {
+	r.query.Warn = func(message string) { fmt.Fprintln(os.Stderr, "region: warning:", message) }
+	if r.query.Samples, r.query.ExcludeSamples, err = r.samples.Names(); err != nil {
+		return err
+	}
+	if err := r.filter.resolve(&r.query); err != nil {
+		return err
+	}
+	// The store is only read and the process is about to end, so it is not closed.
+	store, err := regionquery.Open(ctx, location, r.open)
+	if err != nil {
+		return err
+	}
+	if err := r.where.resolve(ctx, store, regions, &r.query); err != nil {
+		return err
+	}
+	if err := r.alleles.resolve(ctx, r); err != nil {
+		return err
+	}
+	return r.output.write(ctx, store, r.query)
+}

@@ -1,0 +1,196 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/vcf2pq/vcf2pq/internal/ordered"
+	"github.com/vcf2pq/vcf2pq/internal/part"
+	"github.com/vcf2pq/vcf2pq/internal/store"
+	"github.com/vcf2pq/vcf2pq/internal/vcf"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// convert turns a source's records into runs of staged parts. One goroutine cuts chunks, the workers
+// sort and encode them, and a sequencer writes their stripes in the order of the input.
+func (j *job) convert(ctx context.Context, s *source) error {
+	h := s.parse.Header
+	q := &sequencer{job: j, source: s, line: h.Lines, findings: h.Findings, open: map[string]*openRun{}, ranges: map[string]int{}}
+	s.chains = map[string][][]part.Run{}
+	if err := q.checkStrict(); err != nil {
+		return err
+	}
+	// A failure must also wake a read that waits on a silent pipe.
+	consume := func(c *converted) error {
+		err := q.add(ctx, c)
+		if err != nil {
+			s.intake.cancel(err)
+		}
+		return err
+	}
+	cut := func(ctx context.Context, submit ordered.Submit[*converted]) error { return j.cut(ctx, s, submit) }
+	if err := ordered.Run(ctx, cap(j.buffers)+1, cut, consume); err != nil {
+		return err
+	}
+	s.origin.Calls, s.origin.Findings = s.origin.Records*int64(s.Samples.Count()), q.findings.List()
+	return q.closeRuns(ctx, nil)
+}
+
+// cut submits the conversion of each chunk.
+func (j *job) cut(ctx context.Context, s *source, submit ordered.Submit[*converted]) error {
+	for read := 0; ; {
+		var buffer []byte
+		select {
+		case buffer = <-j.buffers:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		size := j.chunkBytes
+		if j.alone {
+			size = min(size, max(firstChunkBytes, read/3))
+		}
+		if size > cap(buffer) && read > 0 {
+			buffer = make([]byte, 0, j.chunkBytes+4096) // pages that stay untouched cost nothing
+		}
+		data, err := s.reader.Next(buffer, size)
+		if err != nil {
+			j.buffers <- buffer
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
+			return submit(func() (*converted, error) { return &converted{err: err}, nil })
+		}
+		read += len(data)
+		if err := submit(func() (c *converted, err error) {
+			defer func() { j.buffers <- data }()
+			err = j.withWorker(ctx, func(w *worker) error {
+				c = w.convert(j, s, data)
+				return nil
+			})
+			return c, err
+		}); err != nil {
+			return err // the whole job ends, so a buffer that is not returned is not missed
+		}
+	}
+}
+
+// sequencer takes a source's converted chunks in order. A stripe that follows the last one of its partition
+// extends that run; any other starts a new run, which the sort merges later.
+type sequencer struct {
+	*job
+	source   *source
+	line     int64 // lines before the next chunk
+	findings vcf.Findings
+	open     map[string]*openRun
+	ranges   map[string]int // index in the origin's Ranges
+}
+
+type openRun struct {
+	packer *part.Packer
+	schema *schema.Schema
+	last   place
+}
+
+func (q *sequencer) add(ctx context.Context, c *converted) error {
+	if c.err != nil {
+		return q.locate(c.err)
+	}
+	q.addContigs(c)
+	for i := range c.findings {
+		q.findings.Merge(&c.findings[i], q.line)
+	}
+	if err := q.checkStrict(); err != nil {
+		return err
+	}
+	q.line += c.lines
+	if len(c.pieces) == 0 {
+		return nil
+	}
+	if err := q.closeRuns(ctx, c.pieces); err != nil {
+		return err
+	}
+	for _, p := range c.pieces {
+		if err := q.addPiece(ctx, p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// locate gives an error its line in the file.
+func (q *sequencer) locate(err error) error {
+	if inLine, ok := errors.AsType[*vcf.Error](err); ok {
+		inLine.Line += q.line
+		return inLine
+	}
+	return fmt.Errorf("after line %d: %w", q.line, err)
+}
+
+func (q *sequencer) checkStrict() error {
+	if q.options.Strict {
+		if findings := q.findings.List(); len(findings) > 0 {
+			return findings[0].Refusal()
+		}
+	}
+	return nil
+}
+
+func (q *sequencer) addContigs(c *converted) {
+	origin := &q.source.origin
+	for _, contig := range c.contigs {
+		i, seen := q.ranges[contig.Name]
+		if !seen {
+			i, q.ranges[contig.Name] = len(origin.Ranges), len(origin.Ranges)
+			origin.Ranges = append(origin.Ranges, store.Range{Contig: contig.Name, First: contig.first})
+			if !q.source.parse.Header.Declares("contig", contig.Name) {
+				q.findings.Add(vcf.UndeclaredContig, q.line+contig.Line, "CHROM", contig.Name)
+			}
+		}
+		r := &origin.Ranges[i]
+		r.First, r.Last, origin.Records = min(r.First, contig.first), max(r.Last, contig.last), origin.Records+contig.records
+	}
+}
+
+func (q *sequencer) addPiece(ctx context.Context, p piece) error {
+	run := q.open[p.partition]
+	follows := run != nil && run.last.before(p.first)
+	if !follows || !run.schema.Equal(p.stripe.Schema) {
+		if err := q.closeRun(ctx, p.partition); err != nil {
+			return err
+		}
+		if !follows {
+			q.source.chains[p.partition] = append(q.source.chains[p.partition], nil)
+		}
+		run = &openRun{packer: q.out.NewPacker(p.partition), schema: p.stripe.Schema}
+		q.open[p.partition] = run
+	}
+	run.last = p.last
+	return run.packer.Append(p.stripe)
+}
+
+// closeRuns closes the runs of the partitions that the input has left, which frees their footers.
+func (q *sequencer) closeRuns(ctx context.Context, current []piece) error {
+	for partition := range q.open {
+		if !slices.ContainsFunc(current, func(p piece) bool { return p.partition == partition }) {
+			if err := q.closeRun(ctx, partition); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (q *sequencer) closeRun(ctx context.Context, partition string) error {
+	run := q.open[partition]
+	if run == nil {
+		return nil
+	}
+	delete(q.open, partition)
+	parts, err := run.packer.Close(ctx)
+	chain := &q.source.chains[partition][len(q.source.chains[partition])-1]
+	*chain = append(*chain, part.Run{Schema: run.schema, Parts: parts})
+	return err
+}

@@ -1,0 +1,76 @@
+package ingest
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/vcf2pq/vcf2pq/internal/part"
+	"github.com/vcf2pq/vcf2pq/internal/store"
+)
+
+// unchanged returns each source of a state as a merge that keeps all of its samples sees it.
+func unchanged(state *store.State) map[int32]*sampleChange {
+	changes := make(map[int32]*sampleChange, len(state.Sources))
+	for _, source := range state.Sources {
+		changes[source.ID] = &sampleChange{before: source.Samples, after: source.Samples}
+	}
+	return changes
+}
+
+// drop takes samples out of sources of variants, in the state and in its parts. A source with a nil set of IDs,
+// or one that loses its last sample, goes altogether, with its archive.
+func (j *job) drop(ctx context.Context, state *store.State, doomed map[int32]map[string]bool) error {
+	changes := unchanged(state)
+	for id, samples := range doomed {
+		dropSamples(state, id, samples, changes[id])
+	}
+	state.Sources = slices.DeleteFunc(state.Sources, func(s store.Source) bool { return changes[s.ID].after == nil })
+	state.Origins = slices.DeleteFunc(state.Origins, func(o *store.Origin) bool { return changes[o.ID] != nil && changes[o.ID].after == nil })
+
+	m := merge{schema: state.Schema, samples: func(id int32) *sampleChange { return changes[id] }}
+	return j.replaceParts(ctx, state, func(ctx context.Context, p part.Part) ([]part.Part, error) {
+		switch {
+		case !p.Sources.Any(func(id int32) bool { _, hit := doomed[id]; return hit }):
+			return []part.Part{p}, nil
+		case !p.Sources.Any(func(id int32) bool { return changes[id] == nil || changes[id].after != nil }):
+			return nil, nil
+		}
+		return j.merge(ctx, m, [][]part.Part{{p}})
+	})
+}
+
+// dropSamples records in the state and in change that a source loses samples.
+func dropSamples(state *store.State, id int32, samples map[string]bool, change *sampleChange) {
+	at := slices.Index(state.Origins, state.Origin(id))
+	origin := *state.Origins[at]
+	options := &origin.Options
+	options.Columns, options.Names = nil, maps.Clone(options.Names)
+	var ids []string
+	for i, sample := range change.before.IDs() {
+		if samples == nil || samples[sample] {
+			delete(options.Names, sample)
+			continue
+		}
+		column := i
+		if old := state.Origins[at].Options.Columns; old != nil {
+			column = old[i]
+		}
+		ids, change.kept, options.Columns = append(ids, sample), append(change.kept, int32(i)), append(options.Columns, column)
+	}
+	if change.after = nil; len(ids) > 0 {
+		change.after, origin.Calls = store.NewSamples(ids), origin.Records*int64(len(ids))
+		state.Source(id).Samples, state.Origins[at] = change.after, &origin
+	}
+}
+
+// replaceParts puts, in the place of each part of the state, those that replace returns for it.
+func (j *job) replaceParts(ctx context.Context, state *store.State, replace func(context.Context, part.Part) ([]part.Part, error)) error {
+	replaced := make([][]part.Part, len(state.Parts))
+	err := j.inParallel(ctx, len(replaced), func(ctx context.Context, i int) (err error) {
+		replaced[i], err = replace(ctx, state.Parts[i])
+		return err
+	})
+	state.Parts = slices.Concat(replaced...)
+	return err
+}

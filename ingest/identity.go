@@ -1,0 +1,104 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/vcf2pq/vcf2pq/internal/store"
+	"github.com/vcf2pq/vcf2pq/partition"
+)
+
+// This file decides whether a new source is one that the store has, or would mix two people under one name.
+
+// findDuplicate returns the ID of the source that has the same bytes and gave the same rows, or 0.
+func findDuplicate(state *store.State, s *source) int32 {
+	sameKeys := func(a, b []string) bool {
+		return (a == nil) == (b == nil) && slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+	}
+	for _, old := range state.Origins {
+		a, b := &old.Options, &s.origin.Options
+		if old.Kind == store.KindVariants && old.SHA256 == s.origin.SHA256 && state.Source(old.ID).Samples.Joined() == s.Samples.Joined() &&
+			slices.Equal(a.Columns, b.Columns) && maps.Equal(a.Names, b.Names) &&
+			sameKeys(a.InfoFields, b.InfoFields) && sameKeys(a.FormatFields, b.FormatFields) {
+			return old.ID
+		}
+	}
+	return 0
+}
+
+// clash is a sample ID of a new source that an older source has too, and that may be another person.
+type clash struct {
+	sample string
+	source int32
+	// contig is where the two overlap, or empty if the clash is that the name is a placeholder.
+	contig string
+}
+
+// placeholder reports whether a name is one that callers give when they are told none.
+// Numbered names are real in a cohort.
+func placeholder(name string, samples int) bool {
+	switch strings.ToLower(name) {
+	case "default", "sample", "unknown", "tumor", "tumour", "normal", "unnamed", "unnamedsample", "sample_name", "samplename", "none", "na":
+		return true
+	case "sample1", "sample_1", "sample01", "sample2":
+		return samples <= 2
+	}
+	return false
+}
+
+func findClashes(state *store.State, s *source) (clashes []clash) {
+	ids, ranges := map[string]bool{}, map[string]store.Range{}
+	for _, id := range s.Samples.IDs() {
+		ids[id] = true
+	}
+	for _, r := range s.origin.Ranges {
+		key := partition.Key(r.Contig)
+		if other, twice := ranges[key]; twice {
+			r.First, r.Last = min(r.First, other.First), max(r.Last, other.Last)
+		}
+		ranges[key] = r
+	}
+	for _, old := range state.Sources {
+		var overlap *string
+		for _, id := range old.Samples.IDs() {
+			if !ids[id] {
+				continue
+			}
+			if overlap == nil {
+				overlap = new(firstOverlap(state.Origin(old.ID).Ranges, ranges))
+			}
+			if *overlap != "" || placeholder(id, len(ids)) {
+				clashes = append(clashes, clash{id, old.ID, *overlap})
+			}
+		}
+	}
+	return clashes
+}
+
+func firstOverlap(old []store.Range, ranges map[string]store.Range) string {
+	for _, a := range old {
+		if b, shared := ranges[partition.Key(a.Contig)]; shared && a.First <= b.Last && b.First <= a.Last {
+			return a.Contig
+		}
+	}
+	return ""
+}
+
+func refusal(state *store.State, clashes []clash) error {
+	c := clashes[0]
+	why := "both have records in the same range of " + c.contig
+	if c.contig == "" {
+		why = "callers give that name to everyone"
+	}
+	message := fmt.Sprintf("the sample %q is also in source %d (%s), and %s", c.sample, c.source, state.Origin(c.source).FileName, why)
+	if len(clashes) > 1 {
+		message += fmt.Sprintf("; there are %d more like it", len(clashes)-1)
+	}
+	return errors.New(message + ". Choose one:\n" +
+		"  --rename " + c.sample + "=NEW  for another person\n" +
+		"  --replace  to drop the older calls\n" +
+		"  --same-sample  to keep both, as for the SNV and CNV files of one person")
+}

@@ -1,0 +1,141 @@
+package ingest
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/vcf2pq/vcf2pq/internal/batch"
+	"github.com/vcf2pq/vcf2pq/internal/part"
+	"github.com/vcf2pq/vcf2pq/internal/scan"
+	"github.com/vcf2pq/vcf2pq/internal/store"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// merge says how runs of parts become one. It is the road that sorting, compaction and removal share.
+type merge struct {
+	schema *schema.Schema
+	// samples gives nil for a source that the store does not have.
+	samples func(source int32) *sampleChange
+	// rerank is for runs that are pieces of one unsorted source: see scan.Merge.
+	rerank bool
+}
+
+// sampleChange is a source's samples in the parts that are read, and in those that are written.
+type sampleChange struct {
+	before *store.Samples
+	// after is nil if the source's records are dropped. Otherwise kept has the indexes of its samples in before,
+	// or is nil if they are the same.
+	after *store.Samples
+	kept  []int32
+}
+
+// A stripe that a merge writes ends at whichever of these comes first. They match what a chunk of input gives.
+const (
+	stripeRecords = 64 << 10
+	stripeBytes   = 32 << 20
+)
+
+// merge returns the runs' records as one run of new parts, and discards the old ones that are staged.
+// The runs are of one partition, and either all have calls or none has. Memory is bounded by merging
+// neighbours, a limited number at a time, in as many passes as that takes. The caller must not hold a worker.
+func (j *job) merge(ctx context.Context, m merge, runs [][]part.Part) ([]part.Part, error) {
+	for fanIn := j.fanIn(m.schema, runs); ; {
+		groups := (len(runs) + fanIn - 1) / fanIn
+		merged := make([][]part.Part, groups)
+		merging, inner := errgroup.WithContext(ctx)
+		merging.SetLimit(cap(j.workers))
+		for i := range merged {
+			group := runs[i*len(runs)/groups : (i+1)*len(runs)/groups]
+			merging.Go(func() error {
+				return j.withWorker(inner, func(w *worker) (err error) {
+					merged[i], err = j.mergeOnce(inner, w, m, group)
+					return err
+				})
+			})
+		}
+		if err := merging.Wait(); err != nil || groups == 1 {
+			return merged[0], err
+		}
+		if runs = slices.DeleteFunc(merged, func(run []part.Part) bool { return len(run) == 0 }); len(runs) == 0 {
+			return nil, nil
+		}
+		first := m.samples
+		m.samples = func(source int32) *sampleChange {
+			change := first(source)
+			if change == nil || change.after == nil {
+				return nil
+			}
+			return &sampleChange{before: change.after, after: change.after}
+		}
+	}
+}
+
+// fanIn returns how many runs one thread can merge in its share of the memory, and at most 64.
+func (j *job) fanIn(s *schema.Schema, runs [][]part.Part) int {
+	largest := int64(1)
+	for _, run := range runs {
+		for i := range run {
+			largest = max(largest, run[i].ReadMemory(s))
+		}
+	}
+	share := j.options.Memory/int64(2*cap(j.workers)) - workerBytes/2
+	return int(max(2, min(share/largest, 64)))
+}
+
+func (j *job) mergeOnce(ctx context.Context, w *worker, m merge, runs [][]part.Part) ([]part.Part, error) {
+	changes := map[int32]*sampleChange{}
+	for _, p := range slices.Concat(runs...) {
+		p.Sources.Any(func(id int32) bool {
+			if changes[id] == nil {
+				changes[id] = m.samples(id)
+			}
+			return false
+		})
+	}
+	plan := &scan.Plan{Bucket: j.staging, Schema: m.schema, Columns: part.AllColumns(m.schema), Sources: func(id int32) (scan.Calls, bool) {
+		change := changes[id]
+		if change == nil {
+			return scan.Calls{}, false
+		}
+		return scan.Calls{Stored: change.before.Count(), Chosen: change.kept, Skip: change.after == nil}, true
+	}}
+	encoder := part.NewEncoder(w.workspace, m.schema, func(id int32) []string { return changes[id].after.IDs() })
+	packer := j.out.NewPacker(runs[0][0].Partition)
+	records, bytes := 0, 0
+	finishStripe := func() error {
+		records, bytes = 0, 0
+		if stripe := encoder.Finish(); stripe != nil {
+			return packer.Append(stripe)
+		}
+		return nil
+	}
+	// A small target needs small stripes to be met.
+	plan.BatchBytes = int(min(stripeBytes, 2*j.out.TargetSize))
+	err := scan.Merge(ctx, plan, runs, m.rerank, func(b *batch.Batch) error {
+		if b.Records == 0 {
+			return nil
+		}
+		if records >= stripeRecords || bytes >= plan.BatchBytes || !encoder.Accepts(b) {
+			if err := finishStripe(); err != nil {
+				return err
+			}
+		}
+		encoder.Add(b)
+		records, bytes = records+b.Records, bytes+b.Size()+4*len(b.Codes)
+		return nil
+	})
+	if err == nil {
+		err = finishStripe()
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range slices.Concat(runs...) {
+		if err := j.staging.Discard(p.Paths()...); err != nil {
+			return nil, err
+		}
+	}
+	return packer.Close(ctx)
+}

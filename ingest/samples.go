@@ -1,0 +1,99 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/vcf2pq/vcf2pq/internal/store"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// choice is a name in an option: a sample, a renamed sample, or a key of INFO or FORMAT.
+type choice struct {
+	kind, name string
+}
+
+// chooseSamples applies the options that pick and rename a source's samples.
+func (j *job) chooseSamples(s *source, onlyID string) error {
+	names, options := s.reader.Header.Samples, &s.origin.Options
+	listed := map[string]bool{}
+	for _, name := range j.options.Samples {
+		listed[name] = true
+	}
+	var ids []string
+	var columns []int
+	taken := make(map[string]bool, len(names))
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	for column, name := range names {
+		if listed[name] {
+			j.choices[choice{"sample", name}] = true
+		}
+		id, renamed := j.options.Rename[name]
+		if renamed {
+			j.choices[choice{"rename", name}] = true
+		} else {
+			id = name
+		}
+		if j.options.Samples != nil && listed[name] == j.options.ExcludeSamples {
+			continue
+		}
+		if onlyID != "" {
+			id = onlyID
+		}
+		switch {
+		case onlyID != "" && len(ids) > 0:
+			return fmt.Errorf("it has several samples, so it cannot be given the one name %q: use --rename OLD=NEW", onlyID)
+		case id == "" || strings.ContainsAny(id, "\t\r\n") || !utf8.ValidString(id):
+			return fmt.Errorf("%q cannot be a sample ID: it must be UTF-8 text without tabs or line breaks", id)
+		case taken[id]:
+			return fmt.Errorf("two of its samples would be named %q: rename them apart", id)
+		case id != name && options.Names == nil:
+			options.Names = map[string]string{id: name}
+		case id != name:
+			options.Names[id] = name
+		}
+		ids, columns, taken[id] = append(ids, id), append(columns, column), true
+	}
+	if len(ids) == 0 && (onlyID != "" || j.options.Samples != nil && (len(names) > 0 || !j.options.ExcludeSamples)) {
+		return errors.New("it has none of the chosen samples: see its names with bcftools query -l")
+	}
+	if len(ids) < len(names) {
+		options.Columns = columns
+	}
+	s.Samples = store.NewSamples(ids)
+	return nil
+}
+
+// checkChoicesUsed refuses a name in an option that no input has, which is most likely a slip.
+func (j *job) checkChoicesUsed() error {
+	for _, f := range schema.StandardFields() {
+		j.choices[choice{f.Table.Section(), f.Key}] = true
+	}
+	j.choices[choice{"FORMAT", "GT"}] = true
+	// One table of renames may serve a whole lab, so it is enough that some of it is used.
+	renames := slices.Sorted(maps.Keys(j.options.Rename))
+	if slices.ContainsFunc(renames, func(name string) bool { return j.choices[choice{"rename", name}] }) {
+		renames = nil
+	}
+	for _, option := range []struct {
+		kind, problem string
+		names         []string
+	}{
+		{"sample", "no input has the sample %q: correct -s or -S", j.options.Samples},
+		{"rename", "no input has the sample %q: correct --rename", renames},
+		{"INFO", "no input declares INFO/%s: correct --info-fields", j.options.InfoFields},
+		{"FORMAT", "no input declares FORMAT/%s: correct --format-fields", j.options.FormatFields},
+	} {
+		for _, name := range option.names {
+			if !j.choices[choice{option.kind, name}] {
+				return fmt.Errorf(option.problem, name)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,160 @@
+package ingest
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/part"
+	"github.com/vcf2pq/vcf2pq/internal/vcf"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// worker is one thread's state for turning chunks of input into stripes.
+type worker struct {
+	workspace *columnar.Workspace
+	chunk     vcf.Chunk
+
+	// These last as long as the source and its schema stay the same.
+	source  *source
+	schema  *schema.Schema
+	parser  *vcf.Parser
+	encoder *part.Encoder
+}
+
+// converted is a chunk of input, sorted and encoded. Its lines count from the start of the chunk.
+type converted struct {
+	pieces   []piece
+	contigs  []contigUse // as first seen
+	lines    int64
+	findings [2]vcf.Findings // of the scan and of the parse
+	// err is a fault in the chunk's text, which is reported once its line is known.
+	err error
+}
+
+// piece is a chunk's records of one partition.
+type piece struct {
+	partition   string
+	first, last place
+	stripe      *part.Stripe
+}
+
+type place struct {
+	contig string
+	pos    int64
+}
+
+func (p place) before(other place) bool {
+	return p.contig < other.contig || p.contig == other.contig && p.pos < other.pos
+}
+
+type contigUse struct {
+	vcf.ChunkContig
+	partition   string
+	order       int // among the chunk's contigs, by partition and name
+	first, last int64
+	records     int64
+}
+
+// convert sorts and encodes a chunk.
+func (w *worker) convert(j *job, s *source, data []byte) *converted {
+	c := &converted{}
+	if c.err = w.chunk.Scan(s.parse.Header, data); c.err != nil {
+		return c
+	}
+	c.lines, c.findings[0] = w.chunk.Lines, w.chunk.Findings
+	c.contigs = w.sort(j)
+	// A value that needs a promotion is met in mid-chunk, and the chunk is then done again.
+	for promotions := []vcf.Promotion(nil); ; promotions = w.parser.Promotions {
+		w.prepare(s, s.currentSchema(promotions))
+		c.pieces, c.err = w.encode(c.contigs)
+		if c.err != nil {
+			w.source = nil // its parser and encoder stopped half way
+			return c
+		}
+		if len(w.parser.Promotions) == 0 {
+			c.findings[1] = w.parser.Findings
+			return c
+		}
+	}
+}
+
+// sort puts the chunk's records in order of partition, contig and position, keeping the order of equals.
+func (w *worker) sort(j *job) []contigUse {
+	contigs := make([]contigUse, len(w.chunk.Contigs))
+	sorted := make([]*contigUse, len(contigs))
+	for i, contig := range w.chunk.Contigs {
+		contigs[i] = contigUse{ChunkContig: contig, partition: j.partitionOf(contig.Name, 0), first: schema.MaxPosition}
+		sorted[i] = &contigs[i]
+	}
+	slices.SortFunc(sorted, func(a, b *contigUse) int {
+		return cmp.Or(cmp.Compare(a.partition, b.partition), cmp.Compare(a.Name, b.Name))
+	})
+	for order, contig := range sorted {
+		contig.order = order
+	}
+	inOrder := true
+	for _, l := range w.chunk.Loci {
+		contig := &contigs[l.Contig]
+		inOrder = inOrder && l.Pos >= contig.last
+		contig.first, contig.last, contig.records = min(contig.first, l.Pos), max(contig.last, l.Pos), contig.records+1
+	}
+	if !inOrder || len(contigs) > 1 {
+		slices.SortFunc(w.chunk.Loci, func(a, b vcf.Locus) int {
+			if a.Contig != b.Contig {
+				return contigs[a.Contig].order - contigs[b.Contig].order
+			}
+			if a.Pos != b.Pos {
+				return cmp.Compare(a.Pos, b.Pos)
+			}
+			return int(a.Line - b.Line)
+		})
+	}
+	return contigs
+}
+
+func (w *worker) prepare(s *source, current *schema.Schema) {
+	if w.source != s || w.schema != current {
+		w.parser = vcf.NewParser(s.parse, current)
+		if w.source == nil || w.schema != current {
+			w.encoder = part.NewEncoder(w.workspace, current, func(int32) []string { return w.source.Samples.IDs() })
+		}
+		w.source, w.schema = s, current
+	}
+	w.parser.Findings = vcf.Findings{}
+}
+
+// encode parses the sorted records a block at a time, and returns a stripe for each partition.
+func (w *worker) encode(contigs []contigUse) (pieces []piece, err error) {
+	const measureEvery = 64 << 10 // bytes of input between looks at the size of the batch
+	b, loci := w.parser.Batch, w.chunk.Loci
+	var (
+		first                    int // of the piece
+		rank                     int32
+		calls, bytes, unmeasured int
+	)
+	for i, l := range loci {
+		if rank++; i == 0 || l.Pos != loci[i-1].Pos || l.Contig != loci[i-1].Contig {
+			rank = 0
+		}
+		if err := w.parser.Parse(&w.chunk, l, rank); err != nil {
+			return nil, err
+		}
+		calls += part.CallWeight(b, b.Records-1)
+		if unmeasured += l.Bytes(); unmeasured >= measureEvery {
+			bytes, unmeasured = b.Size(), 0
+		}
+		contig := &contigs[l.Contig]
+		last := i+1 == len(loci) || loci[i+1].Contig != l.Contig && contigs[loci[i+1].Contig].partition != contig.partition
+		if last || part.BlockFull(b.Records, calls, bytes) {
+			w.encoder.Add(b)
+			w.parser.Reset()
+			calls, bytes, unmeasured = 0, 0, 0
+		}
+		if last {
+			start := place{contigs[loci[first].Contig].Name, loci[first].Pos}
+			pieces, first = append(pieces, piece{contig.partition, start, place{contig.Name, l.Pos}, w.encoder.Finish()}), i+1
+		}
+	}
+	return pieces, nil
+}

@@ -1,0 +1,91 @@
+// Package lines reads the small text files that people make by hand: lists of samples, regions, genes and paths.
+package lines
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/vcf2pq/vcf2pq/internal/inflate"
+)
+
+// MaxLineBytes is the longest line that is read.
+const MaxLineBytes = 16 << 20
+
+// Read calls visit with each line of r that is not blank, without its line ending. The text may be compressed,
+// and may begin with a byte order mark. An error gets the line's number.
+func Read(r io.Reader, visit func(line string) error) error {
+	plain, err := inflate.Open(r, 1)
+	if err != nil {
+		return err
+	}
+	defer plain.Close()
+	scanner := bufio.NewScanner(transform.NewReader(plain, unicode.BOMOverride(transform.Nop)))
+	scanner.Buffer(make([]byte, 64<<10), MaxLineBytes)
+	number := 1
+	for ; scanner.Scan(); number++ {
+		switch line := strings.TrimRight(scanner.Text(), "\r"); {
+		case strings.TrimSpace(line) == "":
+		case !utf8.ValidString(line) || strings.ContainsRune(line, 0):
+			err = errors.New("it is not UTF-8 text: save the file as that")
+		case strings.ContainsRune(line, '\r'):
+			err = errors.New("lines end in a bare carriage return: save the file with LF or CRLF")
+		default:
+			err = visit(line)
+		}
+		if err != nil {
+			return fmt.Errorf("line %d: %w", number, err)
+		}
+	}
+	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
+		return fmt.Errorf("line %d is over the limit of %d MiB", number, MaxLineBytes>>20)
+	}
+	return scanner.Err()
+}
+
+// ReadFile is Read for a file, or for standard input if the path is "-". An error gets the file's name.
+func ReadFile(path string, visit func(line string) error) error {
+	f, name := os.Stdin, "standard input"
+	if path != "-" {
+		var err error
+		if f, err = os.Open(path); err != nil {
+			return err
+		}
+		defer f.Close()
+		name = path
+	}
+	if err := Read(f, visit); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+// Columns splits a line at the first of tab, comma, semicolon and space that gives at least the wanted number
+// of columns. It drops the spaces and quotes around each, and empty columns at the end.
+func Columns(line string, wanted int) []string {
+	line = strings.TrimSpace(line)
+	columns := strings.Fields(line)
+	for _, separator := range []string{"\t", ",", ";"} {
+		if split := strings.Split(line, separator); len(split) >= wanted && len(split) > 1 {
+			columns = split
+			break
+		}
+	}
+	for i, column := range columns {
+		if column = strings.TrimSpace(column); len(column) >= 2 && column[0] == '"' && column[len(column)-1] == '"' {
+			column = column[1 : len(column)-1]
+		}
+		columns[i] = column
+	}
+	for len(columns) > 0 && columns[len(columns)-1] == "" {
+		columns = columns[:len(columns)-1]
+	}
+	return columns
+}

@@ -1,0 +1,198 @@
+package scan
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/vcf2pq/vcf2pq/internal/batch"
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/part"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// decoder turns a block into a batch of its wanted records. Each goroutine needs its own.
+type decoder struct {
+	*scanner
+	reader         part.Reader
+	keys           *batch.Batch // the early columns of the whole block
+	sieve          func(*batch.Batch, []bool) error
+	keep           []bool
+	records, calls []columnar.Span
+}
+
+func (s *scanner) newDecoder() *decoder {
+	d := &decoder{scanner: s, keys: batch.New(s.Schema)}
+	if s.Sieve != nil {
+		d.sieve = s.Sieve.New()
+	}
+	return d
+}
+
+// decodeTarget sets dst to a block's records of one target, or of all if it is nil.
+func (d *decoder) decodeTarget(dst *batch.Batch, b block, t *Target) error {
+	if t == nil || !mixed(&b.Extent) || len(d.sorted) == 1 {
+		return d.decode(dst, b)
+	}
+	var shared *sharedBatch
+	d.cache.use(0, func() {
+		if shared = d.cache.batches[b.Block]; shared == nil {
+			shared = &sharedBatch{}
+			d.cache.batches[b.Block] = shared
+		}
+	})
+	shared.once.Do(func() {
+		shared.batch = batch.New(d.Schema)
+		shared.err = d.decode(shared.batch, b)
+		d.cache.use(shared.batch.Size()+4*len(shared.batch.Codes), func() {})
+	})
+	if shared.err != nil {
+		return shared.err
+	}
+	all := shared.batch
+	dst.Reset()
+	dst.Append([]batch.Pick{{From: all, Records: columnar.Span{
+		Start: sort.Search(all.Records, func(i int) bool { return string(all.Chrom(i)) >= t.Contig }),
+		End:   sort.Search(all.Records, func(i int) bool { return string(all.Chrom(i)) > t.Contig }),
+	}}})
+	return nil
+}
+
+// decode sets dst to the records of a block that any target wants.
+func (d *decoder) decode(dst *batch.Batch, b block) error {
+	defer func() {
+		count(&d.stats.Pages, int(d.reader.Pages))
+		count(&d.stats.Bytes, int(d.reader.Bytes))
+		d.reader.Pages, d.reader.Bytes = 0, 0
+	}()
+	dst.Reset()
+	inside := d.inside(b)
+	if err := d.readKeys(b, inside); err != nil {
+		return err
+	}
+	keys := d.keys
+	d.keep = slices.Grow(d.keep[:0], keys.Records)[:keys.Records]
+	if inside {
+		columnar.Fill(d.keep, true)
+	} else {
+		d.matchTargets()
+	}
+	if d.sieve != nil {
+		if err := d.sieve(keys, d.keep); err != nil {
+			return err
+		}
+	}
+	if err := d.selectRows(dst, b); err != nil {
+		return err
+	}
+	for _, column := range d.early {
+		from, to := &keys.Variants[column], &dst.Variants[column]
+		if dst.Records == keys.Records {
+			*from, *to = *to, *from
+			continue
+		}
+		row := 0
+		for _, span := range d.records {
+			to.CopyRows(d.Schema[schema.Variants][column].Column, row, from, span)
+			row += span.End - span.Start
+		}
+	}
+	if err := d.reader.Read(dst, b.Block, schema.Variants, d.late[schema.Variants], d.records); err != nil {
+		return err
+	}
+	return d.reader.Read(dst, b.Block, schema.Calls, d.late[schema.Calls], d.calls)
+}
+
+// inside reports whether every record of the block starts inside one interval.
+func (d *decoder) inside(b block) bool {
+	if d.sorted == nil || mixed(&b.Extent) {
+		return d.sorted == nil
+	}
+	intervals := d.targetsFrom(b.FirstContig)[0].from(b.MinPos)
+	return intervals[0].Start <= b.MinPos && b.MaxPos <= intervals[0].End
+}
+
+// readKeys reads the early columns, but for those that the index already tells or nothing needs.
+func (d *decoder) readKeys(b block, inside bool) error {
+	keys, all := d.keys, []columnar.Span{{End: int(b.Records)}}
+	keys.Reset()
+	keys.Records = int(b.Records)
+	for i, column := range d.early {
+		v, sources := &keys.Variants[column], b.part.Sources
+		switch {
+		case column == schema.Chrom && !mixed(&b.Extent):
+			v.Repeat(v.KeepString(b.FirstContig), keys.Records)
+		case column == schema.SourceID && len(sources) == 1 && sources[0][0] == sources[0][1]:
+			v.Repeat(columnar.IntValue(int64(sources[0][0])), keys.Records)
+		case column == schema.EndPos && inside && d.Sieve == nil && !slices.Contains(d.Columns[schema.Variants], column):
+		default:
+			if err := d.reader.Read(keys, b.Block, schema.Variants, d.early[i:i+1], all); err != nil {
+				return err
+			}
+			if (column <= schema.EndPos || column == schema.SourceID) && len(v.Values) != keys.Records {
+				return fmt.Errorf("%s: %w: a key is NULL", b.part.Path(schema.Variants), columnar.ErrDamaged)
+			}
+		}
+	}
+	return nil
+}
+
+func (d *decoder) matchTargets() {
+	keys := d.keys
+	chroms, starts, ends := keys.Variants[schema.Chrom].Values, keys.Variants[schema.Pos].Values, keys.Variants[schema.EndPos].Values
+	if d.ByPos {
+		ends = starts
+	}
+	var intervals []Interval
+	for i := range d.keep {
+		pos := starts[i].Int()
+		if i == 0 || chroms[i] != chroms[i-1] {
+			contig := string(keys.Chrom(i))
+			intervals = nil
+			if targets := d.targetsFrom(contig); len(targets) > 0 && targets[0].Contig == contig {
+				intervals = targets[0].from(pos)
+			}
+		}
+		for len(intervals) > 0 && intervals[0].End < pos {
+			intervals = intervals[1:]
+		}
+		d.keep[i] = len(intervals) > 0 && intervals[0].Start <= ends[i].Int()
+	}
+}
+
+// selectRows finds the rows of both tables that the kept records have, and sets the Records and CallEnds of dst.
+func (d *decoder) selectRows(dst *batch.Batch, b block) error {
+	d.records, d.calls = d.records[:0], d.calls[:0]
+	sources := d.keys.Variants[schema.SourceID].Values
+	stored, chosen := 0, 0
+	for start, end := 0, 0; start < len(sources); start = end {
+		// Take the run of records that share their source and their fate.
+		for end++; end < len(sources) && sources[end] == sources[start] && d.keep[end] == d.keep[start]; {
+			end++
+		}
+		calls, known := d.Sources(int32(sources[start]))
+		if !known {
+			return fmt.Errorf("%s: %w: it has rows of an unknown source", b.part.Path(schema.Variants), columnar.ErrDamaged)
+		}
+		first := stored
+		if stored += (end - start) * calls.Stored; !d.keep[start] || calls.Skip {
+			continue
+		}
+		d.records = columnar.AppendSpan(d.records, start, end)
+		each := len(calls.Chosen)
+		if calls.Chosen == nil && calls.Stored > 0 {
+			each, d.calls = calls.Stored, columnar.AppendSpan(d.calls, first, stored)
+		}
+		for row := first; start < end; start, row = start+1, row+calls.Stored {
+			for _, sample := range calls.Chosen {
+				d.calls = columnar.AppendSpan(d.calls, row+int(sample), row+int(sample)+1)
+			}
+			chosen += each
+			dst.CallEnds = append(dst.CallEnds, int32(chosen))
+		}
+	}
+	if dst.Records = len(dst.CallEnds); int64(stored) != b.Calls {
+		return fmt.Errorf("%s: %w: its rows do not match its sources' samples", b.part.Path(schema.Calls), columnar.ErrDamaged)
+	}
+	return nil
+}

@@ -1,0 +1,220 @@
+package store
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/part"
+	"github.com/vcf2pq/vcf2pq/internal/wire"
+	"github.com/vcf2pq/vcf2pq/partition"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// Catalog is what a lookup must know of a store, but for its parts. In its file, in the wire encoding,
+// the columns, contigs, sample lists and sources come first, then the parts of each partition as one
+// string, which is decoded only if that partition is read.
+type Catalog struct {
+	Schema *schema.Schema
+	// Contigs is in the order of the headers, and else as first seen.
+	Contigs []Contig
+	// Sources has the sources of variants, by ID.
+	Sources []Source
+}
+
+// Contig is a contig that some source declares or has records of.
+type Contig struct {
+	Name, Partition string
+	Length          int64 // 0 if no source declares it
+	// Used says that some source has, or had, records of it.
+	Used bool
+}
+
+// Source is what a lookup must know of an ingested VCF or BCF.
+type Source struct {
+	ID      int32
+	Header  File
+	Samples *Samples
+	// Spellings has the source's own name for each contig that is stored under another.
+	Spellings map[string]string
+}
+
+// Samples is the sample IDs of a source, in the order of its calls. Sources with the same list share it.
+type Samples struct {
+	joined string
+	count  int
+	once   sync.Once
+	ids    []string
+}
+
+// NewSamples returns a list of IDs, none of which may hold a tab.
+func NewSamples(ids []string) *Samples {
+	return &Samples{joined: strings.Join(ids, "\t"), count: len(ids)}
+}
+
+// Count returns the number of samples.
+func (s *Samples) Count() int { return s.count }
+
+// Joined returns the IDs joined by tabs.
+func (s *Samples) Joined() string { return s.joined }
+
+// IDs returns the IDs. The caller must not change them.
+func (s *Samples) IDs() []string {
+	s.once.Do(func() {
+		if s.count > 0 {
+			s.ids = strings.Split(s.joined, "\t")
+		}
+	})
+	return s.ids
+}
+
+// Source returns the source of variants with the given ID, or nil.
+func (c *Catalog) Source(id int32) *Source {
+	i, found := slices.BinarySearchFunc(c.Sources, id, func(s Source, id int32) int { return cmp.Compare(s.ID, id) })
+	if !found {
+		return nil
+	}
+	return &c.Sources[i]
+}
+
+// SampleIDs returns each sample ID of the sources once, as first seen.
+func SampleIDs(sources []Source) (ids []string) {
+	lists, seen := map[*Samples]bool{}, map[string]bool{}
+	for _, source := range sources {
+		if lists[source.Samples] {
+			continue
+		}
+		lists[source.Samples] = true
+		for _, id := range source.Samples.IDs() {
+			if !seen[id] {
+				ids, seen[id] = append(ids, id), true
+			}
+		}
+	}
+	return ids
+}
+
+// SpellingsOf returns the indexes of the contigs that a name stands for: 1 and chr1 find each other.
+func (c *Catalog) SpellingsOf(name string) (found []int) {
+	key := partition.Key(name)
+	for i := range c.Contigs {
+		if partition.Key(c.Contigs[i].Name) == key {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+func (c *Catalog) encode(parts []part.Part) []byte {
+	var w wire.Writer
+	for _, columns := range c.Schema {
+		w.Count(len(columns))
+		for _, column := range columns {
+			w.String(column.Name)
+			w.String(column.Key)
+			w.Int(int64(column.Type))
+			w.Int(int64(column.Shape))
+			w.Bool(column.Rising)
+		}
+	}
+	w.Count(len(c.Contigs))
+	for _, contig := range c.Contigs {
+		w.String(contig.Name)
+		w.String(contig.Partition)
+		w.Int(contig.Length)
+		w.Bool(contig.Used)
+	}
+	c.encodeSources(&w)
+	partitions := map[string]*wire.Writer{}
+	for i := range parts {
+		if partitions[parts[i].Partition] == nil {
+			partitions[parts[i].Partition] = &wire.Writer{}
+		}
+		parts[i].Write(partitions[parts[i].Partition])
+	}
+	w.Count(len(partitions))
+	for _, name := range slices.Sorted(maps.Keys(partitions)) {
+		w.String(name)
+		w.String(string(partitions[name].Bytes))
+	}
+	return w.Bytes
+}
+
+func (c *Catalog) encodeSources(w *wire.Writer) {
+	lists := map[string]int{}
+	w.Count(len(c.Sources))
+	for _, source := range c.Sources {
+		w.Int(int64(source.ID))
+		w.String(source.Header.Path)
+		w.Int(source.Header.Size)
+		w.Sum(source.Header.Sum)
+		// A list is written where it is first used, and is named by its number after that.
+		list, known := lists[source.Samples.joined]
+		if !known {
+			list = len(lists)
+			lists[source.Samples.joined] = list
+		}
+		if w.Int(int64(list)); !known {
+			w.String(source.Samples.joined)
+		}
+		w.Count(len(source.Spellings))
+		for _, stored := range slices.Sorted(maps.Keys(source.Spellings)) {
+			w.String(stored)
+			w.String(source.Spellings[stored])
+		}
+	}
+}
+
+// decode reads the catalog, and returns each partition's parts still encoded.
+func (c *Catalog) decode(r *wire.Reader) map[string][]byte {
+	c.Schema = new(schema.Schema)
+	for t := range c.Schema {
+		c.Schema[t] = make([]schema.Column, r.Count())
+		for i := range c.Schema[t] {
+			column := &c.Schema[t][i]
+			column.Name, column.Key = r.String(), r.String()
+			column.Type, column.Shape = columnar.Type(r.Below(int(columnar.String)+1)), columnar.Shape(r.Below(int(columnar.MapValue)+1))
+			column.Rising = r.Bool()
+		}
+		if len(c.Schema[t]) < schema.Table(t).Extra()+2 {
+			r.Fail()
+		}
+	}
+	c.Contigs = make([]Contig, r.Count())
+	for i := range c.Contigs {
+		c.Contigs[i] = Contig{r.String(), r.String(), r.Int(), r.Bool()}
+	}
+	c.decodeSources(r)
+	partitions := map[string][]byte{}
+	for range r.Count() {
+		partitions[r.String()] = r.Bytes(r.Count())
+	}
+	return partitions
+}
+
+func (c *Catalog) decodeSources(r *wire.Reader) {
+	var lists []*Samples
+	c.Sources = make([]Source, r.Count())
+	for i := range c.Sources {
+		source := &c.Sources[i]
+		source.ID, source.Header = int32(r.Int()), File{r.String(), r.Int(), r.Sum()}
+		list := r.Below(len(lists) + 1)
+		if list == len(lists) {
+			samples := &Samples{joined: r.String()}
+			if samples.joined != "" {
+				samples.count = strings.Count(samples.joined, "\t") + 1
+			}
+			lists = append(lists, samples)
+		}
+		source.Samples = lists[list]
+		for range r.Count() {
+			if source.Spellings == nil {
+				source.Spellings = map[string]string{}
+			}
+			source.Spellings[r.String()] = r.String()
+		}
+	}
+}

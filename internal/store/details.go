@@ -1,0 +1,88 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"github.com/vcf2pq/vcf2pq/internal/vcf"
+)
+
+// Details is the part of the committed state that lookups do not need.
+type Details struct {
+	// NextSource is above every source ID that was ever committed.
+	NextSource int32 `json:"next_source"`
+	// Origins has every source, by ID. An entry is never changed in place: a commit replaces it with a copy.
+	Origins []*Origin `json:"sources"`
+	// Tables has the files of samples, sources, source_samples and fields, and the zero-row parts of empty tables.
+	Tables []File `json:"tables"`
+}
+
+// Origin records where a source came from and how it was read: enough to make its rows again.
+type Origin struct {
+	ID int32 `json:"source_id"`
+	// Kind is KindVariants, or what else the source feeds.
+	Kind     string    `json:"kind"`
+	FileName string    `json:"file_name"`
+	SHA256   string    `json:"sha256"`
+	Size     int64     `json:"size"`
+	Time     time.Time `json:"ingested_at"`
+	// Archive is the path of the copy in the store. If it is empty, Reference is the path or URL of the original.
+	Archive   string `json:"archive,omitempty"`
+	Reference string `json:"reference,omitempty"`
+
+	Records  int64         `json:"records"`
+	Calls    int64         `json:"calls"`
+	Options  Options       `json:"options"`
+	Ranges   []Range       `json:"ranges,omitempty"`
+	Findings []vcf.Finding `json:"findings,omitempty"`
+}
+
+// KindVariants is the kind of a VCF or BCF.
+const KindVariants = "variants"
+
+// Options is the choices that decide a source's rows and files.
+type Options struct {
+	// InfoFields and FormatFields list the keys that have columns. Nil means all that are declared.
+	InfoFields   []string `json:"info_fields,omitzero"`
+	FormatFields []string `json:"format_fields,omitzero"`
+	// Columns lists the sample columns of the file that are stored, counted from 0. Nil means all.
+	Columns []int `json:"sample_columns,omitzero"`
+	// Names has the name in the file of each sample ID that differs from it.
+	Names map[string]string `json:"names_in_file,omitempty"`
+
+	Codec      string `json:"codec"`
+	Level      int    `json:"level,omitempty"`
+	TargetSize int64  `json:"target_size"`
+}
+
+// Fields returns the chosen keys of each table.
+func (o *Options) Fields() [2][]string { return [2][]string{o.InfoFields, o.FormatFields} }
+
+// Range is the first and last POS of a source on a contig, which is spelled as the store spells it.
+type Range struct {
+	Contig string `json:"contig"`
+	First  int64  `json:"first"`
+	Last   int64  `json:"last"`
+}
+
+// Origin returns the origin of the source with the given ID, or nil.
+func (d *Details) Origin(id int32) *Origin {
+	i, found := slices.BinarySearchFunc(d.Origins, id, func(o *Origin, id int32) int { return int(o.ID - id) })
+	if !found {
+		return nil
+	}
+	return d.Origins[i]
+}
+
+// paths lists the files that the details name.
+func (d *Details) paths() (paths []string) {
+	for _, origin := range d.Origins {
+		if origin.Archive != "" {
+			paths = append(paths, origin.Archive)
+		}
+	}
+	for _, table := range d.Tables {
+		paths = append(paths, table.Path)
+	}
+	return paths
+}

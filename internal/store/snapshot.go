@@ -1,0 +1,168 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/vcf2pq/vcf2pq/internal/blob"
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/part"
+	"github.com/vcf2pq/vcf2pq/internal/remote"
+	"github.com/vcf2pq/vcf2pq/internal/wire"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// Snapshot is a store as one commit left it. It is safe for concurrent use.
+type Snapshot struct {
+	Catalog
+	Manifest Manifest
+	Bucket   blob.Bucket
+
+	mutex   sync.Mutex
+	encoded map[string][]byte
+	parts   map[string][]part.Part
+}
+
+// Open reads the store in a folder or at a URL. The caller closes the snapshot's Bucket.
+func Open(ctx context.Context, location string, options remote.Options) (s *Snapshot, err error) {
+	var bucket blob.Bucket
+	if !remote.IsURL(location) {
+		bucket = Local(location)
+	} else if bucket, err = remote.Open(ctx, location, options); err != nil {
+		return nil, err
+	} else {
+		location = remote.Redact(location)
+	}
+	if s, err = read(ctx, bucket); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", location, err), bucket.Close())
+	}
+	return s, nil
+}
+
+func read(ctx context.Context, bucket blob.Bucket) (*Snapshot, error) {
+	s := &Snapshot{Bucket: bucket, parts: map[string][]part.Part{}}
+	for {
+		manifest, err := readManifest(ctx, bucket)
+		if err != nil {
+			return nil, err
+		}
+		data, err := manifest.Catalog.Read(ctx, bucket)
+		if errors.Is(err, fs.ErrNotExist) && manifest != s.Manifest {
+			s.Manifest = manifest
+			continue // a purge may have come between the two reads
+		} else if err != nil {
+			return nil, err
+		}
+		r := wire.NewReader(data)
+		s.Manifest, s.encoded = manifest, s.decode(r)
+		if err := r.Err(); err != nil {
+			return nil, fmt.Errorf("%s: %w", manifest.Catalog.Path, err)
+		}
+		return s, nil
+	}
+}
+
+// Partitions returns the names of the partitions that have parts, sorted.
+func (s *Snapshot) Partitions() []string { return slices.Sorted(maps.Keys(s.encoded)) }
+
+// Parts returns the parts of a partition, in the order in which they were added. The caller must not change them.
+func (s *Snapshot) Parts(partition string) ([]part.Part, error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	parts, decoded := s.parts[partition]
+	if decoded {
+		return parts, nil
+	}
+	r := wire.NewReader(s.encoded[partition])
+	for len(r.Rest()) > 0 {
+		parts = append(parts, part.Part{Partition: partition})
+		parts[len(parts)-1].Read(r)
+	}
+	if err := r.Err(); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Manifest.Catalog.Path, err)
+	}
+	s.parts[partition] = parts
+	return parts, nil
+}
+
+// Details reads the part of the state that lookups do not need.
+func (s *Snapshot) Details(ctx context.Context) (d Details, err error) {
+	data, err := s.Manifest.Details.Read(ctx, s.Bucket)
+	if err == nil && (json.Unmarshal(data, &d) != nil || slices.Contains(d.Origins, nil)) {
+		err = fmt.Errorf("%s: %w: it cannot be decoded", s.Manifest.Details.Path, columnar.ErrDamaged)
+	}
+	return d, err
+}
+
+// State is the whole committed state of a store, in a form that a commit can change.
+type State struct {
+	Catalog
+	Details
+	Parts    []part.Part
+	Manifest Manifest // as read; the zero value for a store that has no commit yet
+}
+
+// State reads all of the state. Its slices are the caller's own.
+func (s *Snapshot) State(ctx context.Context) (state *State, err error) {
+	state = &State{Catalog: Catalog{s.Schema, slices.Clone(s.Contigs), slices.Clone(s.Sources)}, Manifest: s.Manifest}
+	for _, partition := range s.Partitions() {
+		parts, err := s.Parts(partition)
+		if err != nil {
+			return nil, err
+		}
+		state.Parts = append(state.Parts, parts...)
+	}
+	state.Details, err = s.Details(ctx)
+	return state, err
+}
+
+// readState is State for a writer, to whom a folder without a manifest is an empty store.
+func readState(ctx context.Context, bucket blob.Bucket) (*State, error) {
+	s, err := read(ctx, bucket)
+	if errors.Is(err, ErrNotAStore) {
+		return &State{Catalog: Catalog{Schema: schema.New()}, Details: Details{NextSource: 1}}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return s.State(ctx)
+}
+
+// Add records a source of variants, keeping the lists in order.
+func (s *State) Add(source Source, origin *Origin) {
+	at, _ := slices.BinarySearchFunc(s.Sources, source.ID, func(other Source, id int32) int { return int(other.ID - id) })
+	s.Sources = slices.Insert(s.Sources, at, source)
+	s.AddOrigin(origin)
+}
+
+// AddOrigin records a source of any kind in Origins alone.
+func (s *State) AddOrigin(origin *Origin) {
+	at, _ := slices.BinarySearchFunc(s.Origins, origin.ID, func(other *Origin, id int32) int { return int(other.ID - id) })
+	s.Origins, s.NextSource = slices.Insert(s.Origins, at, origin), max(s.NextSource, origin.ID+1)
+}
+
+// Paths returns the set of every file that the state names, the manifest apart.
+func (s *State) Paths() map[string]bool {
+	paths := map[string]bool{}
+	add := func(names ...string) {
+		for _, name := range names {
+			paths[name] = true
+		}
+	}
+	if s.Manifest.Generation > 0 {
+		add(s.Manifest.Catalog.Path, s.Manifest.Details.Path)
+	}
+	add(s.paths()...)
+	for _, source := range s.Sources {
+		add(source.Header.Path)
+	}
+	for i := range s.Parts {
+		add(s.Parts[i].Paths()...)
+	}
+	return paths
+}

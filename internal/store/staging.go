@@ -1,0 +1,94 @@
+package store
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+
+	"github.com/vcf2pq/vcf2pq/internal/blob"
+	"github.com/vcf2pq/vcf2pq/internal/disk"
+)
+
+// Staging is a folder of files that are not committed yet. Each is made under the path that it will have in the
+// store, and a commit moves in those that the new state names. As a bucket it reads both staged and committed files.
+// It is safe for concurrent use.
+type Staging struct {
+	blob.Bucket
+	dir    string
+	prefix string
+	names  atomic.Int64
+}
+
+func newStaging(store folder, dir string, generation int64) *Staging {
+	s := &Staging{dir: dir, prefix: fmt.Sprintf("%06d-%s", generation+1, randomName())}
+	s.Bucket = blob.NewLocal(func(name string) []string {
+		return append([]string{store.places(name)[0], s.Path(name)}, store.places(name)[1:]...)
+	})
+	return s
+}
+
+func randomName() string { return strings.ToLower(rand.Text()[:10]) }
+
+// Path returns where the staged file with the given path in the store is now.
+func (s *Staging) Path(path string) string { return filepath.Join(s.dir, flatten(path)) }
+
+// NewName returns a name that no file of the store has had. Names sort in the order in which they were given.
+func (s *Staging) NewName() string { return fmt.Sprintf("%s-%05d", s.prefix, s.names.Add(1)) }
+
+// Create starts the file that will have the given path in the store.
+func (s *Staging) Create(path string) *disk.File { return disk.NewFile(s.Path(path)) }
+
+// Write stages the file that the function writes.
+func (s *Staging) Write(path string, write func(io.Writer) error) (File, error) {
+	out, counter := s.Create(path), &summer{}
+	err := write(io.MultiWriter(out, counter))
+	return File{path, counter.size, counter.sum}, errors.Join(err, out.Close())
+}
+
+type summer struct {
+	size int64
+	sum  uint32
+}
+
+func (s *summer) Write(p []byte) (int, error) {
+	s.size, s.sum = s.size+int64(len(p)), crc32.Update(s.sum, crc32.IEEETable, p)
+	return len(p), nil
+}
+
+// WriteFile stages a file.
+func (s *Staging) WriteFile(path string, data []byte) (File, error) {
+	return File{path, int64(len(data)), crc32.ChecksumIEEE(data)}, disk.WriteFile(s.Path(path), data)
+}
+
+// WriteHeader stages the text of a header. Sources with the same header share one file.
+func (s *Staging) WriteHeader(text []byte) (File, error) {
+	sum := sha256.Sum256(text)
+	return s.WriteFile(fmt.Sprintf("meta/header-%x.vcf", sum[:12]), text)
+}
+
+// Discard deletes staged files. It leaves committed ones alone.
+func (s *Staging) Discard(paths ...string) error {
+	for _, path := range paths {
+		if err := disk.Remove(s.Path(path)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ArchivePath returns the path of the archived copy of a source.
+func ArchivePath(id int32, fileName string) string {
+	name := strings.Map(func(r rune) rune {
+		if r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, fileName)
+	return fmt.Sprintf("archive/%d-%s", id, name[max(len(name)-120, 0):])
+}

@@ -1,0 +1,202 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/part"
+	"github.com/vcf2pq/vcf2pq/internal/vcf"
+	"github.com/vcf2pq/vcf2pq/partition"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// This file writes the small tables. They are for users and their engines: this program reads the catalog instead.
+
+// stageTables brings Tables up to date. A commit that only adds sources adds a file to each small table,
+// and any other rewrites them.
+func (t *Transaction) stageTables(ctx context.Context, old, state *State) error {
+	rewrite := t.RewriteTables || len(state.Tables) == 0 ||
+		slices.ContainsFunc(old.Origins, func(o *Origin) bool { return state.Origin(o.ID) != o })
+	added := &additions{ctx: ctx, staging: t.Staging, state: state, headers: map[string]*vcf.Header{}}
+	if rewrite {
+		state.Tables, old = nil, &State{}
+	}
+	for _, origin := range state.Origins {
+		if old.Origin(origin.ID) == nil {
+			added.origins = append(added.origins, origin)
+		}
+	}
+	sources := slices.Clone(old.Sources)
+	for _, origin := range added.origins {
+		if source := state.Source(origin.ID); source != nil {
+			sources = append(sources, *source)
+		}
+	}
+	added.samples = SampleIDs(sources)[len(SampleIDs(old.Sources)):]
+	name := t.NewName()
+	for _, table := range smallTables() {
+		var rows *rowWriter
+		file, err := t.Write(table.name+"/part-"+name+".parquet", func(w io.Writer) error {
+			rows = newRowWriter(w, table.columns)
+			if err := table.write(added, rows); err != nil {
+				return err
+			}
+			return rows.close()
+		})
+		if err != nil {
+			return err
+		}
+		if rewrite || rows.total > 0 {
+			state.Tables = append(state.Tables, file)
+		}
+	}
+	return t.stageEmptyTables(old, state)
+}
+
+// stageEmptyTables gives a zero-row part to each big table that has no other, so that engines can read it.
+func (t *Transaction) stageEmptyTables(old, state *State) error {
+	for _, table := range []schema.Table{schema.Variants, schema.Calls} {
+		empty := !slices.ContainsFunc(state.Parts, func(p part.Part) bool { return p.Bytes[table] > 0 })
+		at := slices.IndexFunc(state.Tables, func(f File) bool { return strings.HasPrefix(f.Path, table.String()+"/") })
+		if at >= 0 && empty && slices.Equal(old.Schema[table], state.Schema[table]) {
+			continue
+		}
+		if at >= 0 {
+			state.Tables = slices.Delete(state.Tables, at, at+1)
+		}
+		if empty {
+			file, err := t.Write(partition.Path(table.String(), partition.Other, t.NewName()), func(w io.Writer) error {
+				return columnar.NewWriter(w, state.Schema.Leaves(table)).Close()
+			})
+			if err != nil {
+				return err
+			}
+			state.Tables = append(state.Tables, file)
+		}
+	}
+	return nil
+}
+
+// additions is what a commit adds to the small tables.
+type additions struct {
+	ctx     context.Context
+	staging *Staging
+	state   *State
+	origins []*Origin
+	samples []string
+	headers map[string]*vcf.Header
+}
+
+type smallTable struct {
+	name    string
+	columns []columnar.Column
+	write   func(*additions, *rowWriter) error
+}
+
+func smallTables() []smallTable {
+	text := func(name string) columnar.Column { return columnar.Column{Name: name, Type: columnar.String} }
+	count := func(name string) columnar.Column { return columnar.Column{Name: name, Type: columnar.Int64} }
+	id := columnar.Column{Name: "source_id", Type: columnar.Int32}
+	return []smallTable{
+		{"samples", []columnar.Column{text("sample_id")}, (*additions).writeSamples},
+		{"sources", []columnar.Column{
+			id, text("kind"), text("file_name"), text("sha256"), count("size"), count("records"), count("calls"),
+			{Name: "ingested_at", Type: columnar.Timestamp}, text("archive"), text("header"), text("options"),
+		}, (*additions).writeSources},
+		{"source_samples", []columnar.Column{
+			id, text("sample_id"), text("name_in_file"), {Name: "column_in_file", Type: columnar.Int32},
+		}, (*additions).writeSourceSamples},
+		{"fields", []columnar.Column{
+			id, text("section"), text("key"), text("number"), text("type"), text("description"), text("column_name"),
+		}, (*additions).writeFields},
+	}
+}
+
+func (a *additions) writeSamples(rows *rowWriter) error {
+	for _, id := range a.samples {
+		rows.text(id).end()
+	}
+	return nil
+}
+
+func (a *additions) header(source *Source) (*vcf.Header, error) {
+	if h := a.headers[source.Header.Path]; h != nil {
+		return h, nil
+	}
+	text, err := source.Header.Read(a.ctx, a.staging)
+	if err != nil {
+		return nil, err
+	}
+	h, err := vcf.ParseHeader(text)
+	if len(a.headers) >= 16 {
+		clear(a.headers)
+	}
+	a.headers[source.Header.Path] = h
+	return h, err
+}
+
+func (a *additions) writeSources(rows *rowWriter) error {
+	for _, o := range a.origins {
+		var header []byte
+		if source := a.state.Source(o.ID); source != nil {
+			h, err := a.header(source)
+			if err != nil {
+				return err
+			}
+			header = h.Text
+		}
+		options, err := json.Marshal(o.Options)
+		if err != nil {
+			return err
+		}
+		rows.int(int64(o.ID)).text(o.Kind).text(o.FileName).text(o.SHA256).int(o.Size).int(o.Records).int(o.Calls).
+			int(o.Time.UnixMicro()).text(o.Archive + o.Reference).text(string(header)).text(string(options)).end()
+	}
+	return nil
+}
+
+func (a *additions) writeSourceSamples(rows *rowWriter) error {
+	for _, o := range a.origins {
+		source := a.state.Source(o.ID)
+		if source == nil {
+			continue
+		}
+		for column, id := range source.Samples.IDs() {
+			name, renamed := o.Options.Names[id]
+			if !renamed {
+				name = id
+			}
+			if o.Options.Columns != nil {
+				column = o.Options.Columns[column]
+			}
+			rows.int(int64(o.ID)).text(id).text(name).int(int64(column) + 1).end()
+		}
+	}
+	return nil
+}
+
+func (a *additions) writeFields(rows *rowWriter) error {
+	for _, o := range a.origins {
+		source := a.state.Source(o.ID)
+		if source == nil {
+			continue
+		}
+		h, err := a.header(source)
+		if err != nil {
+			return err
+		}
+		s, binding := h.Bind(a.state.Schema, o.Options.Fields())
+		columns := map[schema.Field]string{}
+		for i, f := range binding.Fields {
+			columns[f] = s[f.Table][binding.Columns[i]].Name
+		}
+		for _, f := range h.Fields {
+			rows.int(int64(o.ID)).text(f.Table.Section()).text(f.Key).text(f.Number).text(f.Type).text(f.Description).text(columns[f]).end()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,187 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/vcf2pq/vcf2pq/internal/disk"
+	"github.com/vcf2pq/vcf2pq/internal/remote"
+)
+
+// Transaction is one writer's work on a local store. Any number can be open at once; their commits take turns.
+type Transaction struct {
+	*Staging
+	// Base is the state when the transaction began. Commit reads it anew.
+	Base *State
+	// FirstSource is the first of the source IDs that are reserved for the transaction.
+	FirstSource int32
+	// Purge makes Commit delete all replaced files at once, earlier commits' too, with no grace period.
+	Purge bool
+	// RewriteTables makes Commit write each small table as one file, even if it could add to them.
+	RewriteTables bool
+
+	store folder
+	owner *disk.Lock
+	made  []string // folders that Begin made, innermost first
+}
+
+// Intent says what a transaction is for.
+type Intent struct {
+	// Create allows a folder that is missing or empty.
+	Create bool
+	// Sources is how many source IDs to reserve.
+	Sources int
+}
+
+// Begin starts a transaction, first finishing or undoing what a dead writer left. The caller must Close it.
+func Begin(ctx context.Context, dir string, intent Intent) (*Transaction, error) {
+	if remote.IsURL(dir) {
+		return nil, fmt.Errorf("%s: a store is written in a local folder: copy it to the bucket afterwards", remote.Redact(dir))
+	}
+	t := &Transaction{store: folder(dir)}
+	if err := t.store.checkWritable(ctx, intent.Create); err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	for missing := filepath.Clean(dir); !exists(missing); missing = filepath.Dir(missing) {
+		t.made = append(t.made, missing)
+	}
+	err := t.reserve(ctx, intent.Sources)
+	if err == nil {
+		err = t.store.recoverIfIdle(ctx)
+	}
+	if err != nil {
+		t.Close()
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	return t, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// checkWritable refuses a folder that is someone else's.
+func (f folder) checkWritable(ctx context.Context, create bool) error {
+	entries, err := os.ReadDir(string(f))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	// A first commit makes its journal before its tables, and removes it after the manifest is in place.
+	begun := exists(f.journal())
+	bucket := Local(string(f))
+	defer func() { _ = bucket.Close() }()
+	if _, err = readManifest(ctx, bucket); !create || !errors.Is(err, ErrNotAStore) {
+		return err
+	}
+	if !begun && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != WorkFolder }) {
+		return errors.New("the folder is not empty and is not a store: choose a new or empty one")
+	}
+	return nil
+}
+
+// lockBriefly makes the work folder if needed, and takes the brief lock.
+func (f folder) lockBriefly(ctx context.Context) (*disk.Lock, error) {
+	// A failed first ingest may remove the folders at any moment, but only so often.
+	for tries := 0; ; tries++ {
+		var lock *disk.Lock
+		err := disk.MkdirAll(f.work())
+		if err == nil {
+			lock, err = disk.WaitLock(ctx, f.briefLock())
+		}
+		if !errors.Is(err, fs.ErrNotExist) || tries == 100 {
+			return lock, err
+		}
+	}
+}
+
+// A staging folder's name records its reservation. Its owner holds a lock on a file inside it.
+const (
+	reservationFormat = "%d-%d-%s"
+	ownerFile         = "owner"
+)
+
+// reserve makes the staging folder, and removes those of dead writers.
+func (t *Transaction) reserve(ctx context.Context, sources int) error {
+	lock, err := t.store.lockBriefly(ctx)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	// Staging folders are listed before the state is read: one that goes in between has committed its IDs.
+	next, err := t.store.sweepStaging()
+	if err != nil {
+		return err
+	}
+	bucket := Local(string(t.store))
+	defer func() { _ = bucket.Close() }()
+	if t.Base, err = readState(ctx, bucket); err != nil {
+		return err
+	}
+	t.FirstSource = max(next, t.Base.NextSource)
+	dir := t.store.work("staging", fmt.Sprintf(reservationFormat, t.FirstSource, sources, randomName()))
+	t.Staging = newStaging(t.store, dir, t.Base.Manifest.Generation)
+	if err := disk.MkdirAll(dir); err != nil {
+		return err
+	}
+	t.owner, err = disk.WaitLock(ctx, filepath.Join(dir, ownerFile))
+	return err
+}
+
+// sweepStaging removes the staging folders that have no owner, and returns an ID above those that the others reserve.
+func (f folder) sweepStaging() (next int32, err error) {
+	entries, err := os.ReadDir(f.work("staging"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, err
+	}
+	for _, entry := range entries {
+		var (
+			first, count int32
+			name         string
+		)
+		if _, err := fmt.Sscanf(entry.Name(), reservationFormat, &first, &count, &name); err != nil {
+			continue
+		}
+		dir := f.work("staging", entry.Name())
+		if lock, _ := disk.TryLock(filepath.Join(dir, ownerFile)); lock != nil {
+			_ = disk.RemoveAll(dir) // what stays is only wasted space, and the next writer tries again
+			lock.Release()
+			continue
+		}
+		next = max(next, first+count)
+	}
+	return next, nil
+}
+
+// Close discards what was not committed. If the store has no commit and no other writer, it removes the store.
+// What it fails to remove, the next writer does.
+func (t *Transaction) Close() {
+	if t.Staging != nil {
+		_ = t.Bucket.Close()
+		_ = disk.RemoveAll(t.dir)
+	}
+	if t.owner != nil {
+		t.owner.Release()
+	}
+	if exists(t.store.path(manifestPath)) {
+		return
+	}
+	if lock, err := disk.WaitLock(context.Background(), t.store.briefLock()); err == nil {
+		defer lock.Release()
+	}
+	if others, _ := os.ReadDir(t.store.work("staging")); len(others) > 0 || exists(t.store.path(manifestPath)) || exists(t.store.journal()) {
+		return
+	}
+	// The lock goes last, and the folders only if empty: another writer may be about to start.
+	for _, name := range []string{"staging", "retired", "commit-lock", "lock", ""} {
+		_ = disk.Remove(t.store.work(name))
+	}
+	for _, dir := range t.made {
+		_ = disk.Remove(dir)
+	}
+}

@@ -1,0 +1,115 @@
+package regionquery
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/vcf2pq/vcf2pq/internal/suggest"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// Region is the bases of a contig from Start to End, 1-based and inclusive.
+// With both 0 it is the whole contig; see [Base] for position 0 alone.
+type Region struct {
+	// Contig finds both spellings: 1 and chr1, MT and chrM.
+	Contig     string
+	Start, End int64
+	// Name labels the region's rows, if the query asks for that.
+	Name string
+	// Ref and Alt, if set, narrow the region to one allele at Start, in its split form.
+	Ref, Alt string
+
+	exact bool // End is meant, though it is 0
+}
+
+// Base returns the region of one position.
+func Base(contig string, pos int64) Region {
+	return Region{Contig: contig, Start: pos, End: pos, exact: true}
+}
+
+// last returns the last base of the region.
+func (r Region) last() int64 {
+	if r.End == 0 && !r.exact {
+		return schema.MaxPosition
+	}
+	return r.End
+}
+
+// ParseRegion reads chr1, chr1:100 (one base), chr1:100-200, chr1:100-, chr1:-200 or chr1:100:T:A (one allele).
+// Numbers may hold commas. It needs the store because a contig's name may hold colons;
+// {name}:100-200 settles any doubt.
+func (s *Store) ParseRegion(text string) (Region, error) {
+	if name, rest, closed := strings.Cut(strings.TrimPrefix(text, "{"), "}"); strings.HasPrefix(text, "{") && closed && (rest == "" || rest[0] == ':') {
+		if len(s.spellingsOf(name)) == 0 {
+			return Region{}, s.unknownContig(name)
+		}
+		return parseRange(text, name, rest)
+	}
+	var (
+		found []Region
+		err   error
+	)
+	// The contig ends at the end of the text or at one of its last three colons.
+	for end, tries := len(text), 0; end > 0 && tries < 4; end, tries = strings.LastIndexByte(text[:end], ':'), tries+1 {
+		if len(s.spellingsOf(text[:end])) == 0 {
+			continue
+		}
+		var region Region
+		if region, err = parseRange(text, text[:end], text[end:]); err == nil {
+			found = append(found, region)
+		}
+	}
+	switch {
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return Region{}, invalid("region %q could be on contig %s or %s: put the name in braces, as in {%s}", text, found[0].Contig, found[1].Contig, found[0].Contig)
+	case err != nil:
+		return Region{}, err
+	}
+	if colon := strings.LastIndexByte(text, ':'); colon > 0 {
+		text = text[:colon]
+	}
+	return Region{}, s.unknownContig(text)
+}
+
+func (s *Store) unknownContig(name string) error {
+	return fmt.Errorf("the store has no contig %q: %s", name, suggest.Hint(name, s.Contigs(), "vcf2pq info lists them"))
+}
+
+// parseRange reads what follows the contig in text: nothing, or a colon and more.
+func parseRange(text, contig, rest string) (Region, error) {
+	if rest == "" {
+		return Region{Contig: contig}, nil
+	}
+	fields := strings.Split(rest[1:], ":")
+	first, last, ranged := strings.Cut(fields[0], "-")
+	start, startOK := parsePosition(first)
+	end, endOK := parsePosition(last)
+	region := Base(contig, start)
+	switch {
+	case startOK && !ranged && len(fields) == 3 && fields[1] != "" && fields[2] != "":
+		region.Ref, region.Alt = fields[1], fields[2]
+	case len(fields) > 1 || !startOK && (first != "" || !endOK) || !endOK && last != "":
+		return Region{}, invalid("region %q: write chr1:100, chr1:100-200, chr1:100- or chr1:100:REF:ALT, with 1-based positions", text)
+	case endOK && end < start:
+		return Region{}, invalid("region %q ends before it starts", text)
+	case endOK:
+		region.End = end
+	case ranged:
+		region.End = schema.MaxPosition
+	}
+	return region, nil
+}
+
+func parsePosition(text string) (int64, bool) {
+	groups := strings.Split(text, ",")
+	for i, group := range groups {
+		if len(groups) > 1 && (i > 0 && len(group) != 3 || len(group) > 3 || group == "") {
+			return 0, false // 100,200 may be a number, but 100,2000 is a slip
+		}
+	}
+	n, err := strconv.ParseUint(strings.Join(groups, ""), 10, 63)
+	return min(int64(n), schema.MaxPosition), err == nil
+}
