@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -15,6 +16,18 @@ type Details struct {
 	Origins []*Origin `json:"sources"`
 	// Tables has the files of samples, sources, source_samples and fields, and the zero-row parts of empty tables.
 	Tables []File `json:"tables"`
+	// Attachments has the files made from sources that are not variants.
+	Attachments []Attachment `json:"attachments,omitempty"`
+}
+
+// Attachment is a file made from sources that are not variants: a file of an assay, or the gene models.
+type Attachment struct {
+	File
+	// Kind is that of its sources, and Name is that of the assay.
+	Kind    string  `json:"kind"`
+	Name    string  `json:"name,omitempty"`
+	Sources []int32 `json:"sources"`
+	Rows    int64   `json:"rows"`
 }
 
 // Origin records where a source came from and how it was read: enough to make its rows again.
@@ -35,10 +48,20 @@ type Origin struct {
 	Options  Options       `json:"options"`
 	Ranges   []Range       `json:"ranges,omitempty"`
 	Findings []vcf.Finding `json:"findings,omitempty"`
+
+	// Assay names the assay of a source of KindAssay, and Samples lists its sample IDs.
+	Assay   string   `json:"assay,omitempty"`
+	Samples []string `json:"samples,omitempty"`
+	// Settings is how a source that is not variants was read. Its shape is up to the package that reads that kind.
+	Settings json.RawMessage `json:"settings,omitempty"`
 }
 
-// KindVariants is the kind of a VCF or BCF.
-const KindVariants = "variants"
+// The kinds of sources.
+const (
+	KindVariants = "variants" // a VCF or BCF
+	KindAssay    = "assay"
+	KindGenes    = "genes"
+)
 
 // Options is the choices that decide a source's rows and files.
 type Options struct {
@@ -83,6 +106,9 @@ func (d *Details) paths() (paths []string) {
 	}
 	for _, table := range d.Tables {
 		paths = append(paths, table.Path)
+	}
+	for _, attachment := range d.Attachments {
+		paths = append(paths, attachment.Path)
 	}
 	return paths
 }

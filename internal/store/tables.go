@@ -153,6 +153,9 @@ func (a *additions) writeSources(rows *rowWriter) error {
 		if err != nil {
 			return err
 		}
+		if o.Kind != KindVariants {
+			options = o.Settings
+		}
 		rows.int(int64(o.ID)).text(o.Kind).text(o.FileName).text(o.SHA256).int(o.Size).int(o.Records).int(o.Calls).
 			int(o.Time.UnixMicro()).text(o.Archive + o.Reference).text(string(header)).text(string(options)).end()
 	}

@@ -104,6 +104,8 @@ func (f folder) lockBriefly(ctx context.Context) (*disk.Lock, error) {
 const (
 	reservationFormat = "%d-%d-%s"
 	ownerFile         = "owner"
+	// keepFile marks a folder that outlives its processes, as that of a sharded ingest does.
+	keepFile = "keep"
 )
 
 // reserve makes the staging folder, and removes those of dead writers.
@@ -149,9 +151,13 @@ func (f folder) sweepStaging() (next int32, err error) {
 		}
 		dir := f.work("staging", entry.Name())
 		if lock, _ := disk.TryLock(filepath.Join(dir, ownerFile)); lock != nil {
-			_ = disk.RemoveAll(dir) // what stays is only wasted space, and the next writer tries again
-			lock.Release()
-			continue
+			dead := !exists(filepath.Join(dir, keepFile))
+			if dead {
+				_ = disk.RemoveAll(dir) // what stays is only wasted space, and the next writer tries again
+			}
+			if lock.Release(); dead {
+				continue
+			}
 		}
 		next = max(next, first+count)
 	}
