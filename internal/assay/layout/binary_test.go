@@ -45,6 +45,7 @@ S2|2024-02-01 08:30:05|CRP|||`
 
 	check(t, book.SetCellValue("Sheet1", "E6", "2,5"))
 	wantRefusal(t, save(), `line 6, column "CRP", "2,5": text with a decimal comma`)
+	check(t, book.SetCellValue("Sheet1", "D6", "1.250"))
 	_, err := book.NewSheet("Notes")
 	check(t, err)
 	check(t, book.SetCellValue("Notes", "A1", "fasting"))
@@ -63,8 +64,10 @@ func TestOlinkParquet(t *testing.T) {
 	run := time.Date(2024, 2, 1, 8, 30, 0, 0, time.UTC)
 	var content bytes.Buffer
 	check(t, parquet.Write(&content, []row{{"007", "OID1", "IL6", new(float32(1.234)), 90, run, -125}, {"A\t2", "OID1", "IL6", nil, 0, run, 5}}))
-	table := open(t, write(t, content.String()), Options{})
-	wantLines(t, lines(t, table, Span{}), "007||IL6|1.234||NPX|OID1|90|2024-02-01 08:30:00|-1.25\nA\t2||IL6|||NPX|OID1|0|2024-02-01 08:30:00|0.05")
+	for _, decimal := range []sheet.Decimal{"", sheet.Comma} {
+		table := open(t, write(t, content.String()), Options{Decimal: decimal})
+		wantLines(t, lines(t, table, Span{}), "007||IL6|1.234||NPX|OID1|90|2024-02-01 08:30:00|-1.25\nA\t2||IL6|||NPX|OID1|0|2024-02-01 08:30:00|0.05")
+	}
 	wantRefusal(t, write(t, content.String()[:content.Len()/2]), "cut short")
 }
 

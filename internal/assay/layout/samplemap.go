@@ -89,7 +89,8 @@ func planSampleMap(d *draft) (*plan, error) {
 	if timepoint := h.take(h.find(timepointKeys...)); timepoint != none {
 		p.others = []field{h.down(timepoint)}
 	}
-	from, to := h.take(h.find("originalid")), none
+	var to int
+	from := h.take(h.find("originalid"))
 	if from != none {
 		to = h.take(h.find(sampleKeys...))
 	} else if to = h.take(h.find(personKeys...)); to != none {

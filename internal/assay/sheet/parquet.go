@@ -36,6 +36,10 @@ func (f *File) parquetRows(yield func(Row) bool) error {
 		if spell == nil {
 			return f.Errorf(Place{Column: field.Name()}, "not a column of single numbers, times or texts; export the file without it")
 		}
+		if f.options.Decimal == Comma && field.Type().Kind() != parquet.ByteArray {
+			withPoint := spell
+			spell = func(v parquet.Value) string { return withComma(withPoint(v)) }
+		}
 		row.Cells, spellings = append(row.Cells, field.Name()), append(spellings, spell)
 	}
 	if !yield(row) {

@@ -53,11 +53,6 @@ func (r *renderer) Next() (Record, error) {
 		if i > 0 {
 			r.text = append(r.text, '\t')
 		}
-		if r.file.options.Decimal == Comma {
-			if _, isNumber := ParseNumber([]byte(cell), Point); isNumber && !strings.Contains(cell, ",") {
-				cell = strings.Replace(cell, ".", ",", 1)
-			}
-		}
 		if strings.ContainsAny(cell, "\t\"") {
 			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
 		}
@@ -72,3 +67,6 @@ func (r *renderer) Close() error {
 	r.stop()
 	return nil
 }
+
+// withComma respells a number that is stored in binary, to agree with text that has decimal commas.
+func withComma(number string) string { return strings.Replace(number, ".", ",", 1) }

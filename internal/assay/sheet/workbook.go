@@ -31,7 +31,29 @@ func (f *File) workbookRows(yield func(Row) bool) error {
 		return err
 	}
 	plainFormats(book)
-	return worksheetRows(book, name, yield)
+	return worksheetRows(book, name, func(row Row) bool {
+		if f.options.Decimal == Comma {
+			respellNumbers(book, name, row)
+		}
+		return yield(row)
+	})
+}
+
+// respellNumbers gives a row's fractions a decimal comma. Text such as "1.250" is left to be read as thousands.
+func respellNumbers(book *excelize.File, worksheet string, row Row) {
+	for i, cell := range row.Cells {
+		form := NumberForm([]byte(cell))
+		if form == PointOrGroup && !holdsText(book, worksheet, i+1, row.Line) || form == PointOnly && !strings.Contains(cell, ",") {
+			row.Cells[i] = withComma(cell)
+		}
+	}
+}
+
+func holdsText(book *excelize.File, worksheet string, column, line int) bool {
+	// Neither call can fail for a cell that has just been read.
+	name, _ := excelize.CoordinatesToCellName(column, line)
+	kind, _ := book.GetCellType(worksheet, name)
+	return kind == excelize.CellTypeSharedString || kind == excelize.CellTypeInlineString
 }
 
 func (f *File) checkUnzippedSize() error {
