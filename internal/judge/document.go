@@ -58,9 +58,13 @@ func parseDocument(text []byte) (*document, error) {
 // attribute matches KEY=VALUE inside <...>, taking a quoted value whole.
 var attribute = regexp.MustCompile(`(\w+)\s*=\s*("(?:[^"\\]|\\.)*"|[^,>]*)`)
 
-// numericKeys returns the keys of a section, INFO or FORMAT, that the header declares as numbers.
+// numericKeys returns the keys of a section, INFO or FORMAT, that the header declares as numbers,
+// and those that are numbers in every store, unless the header declares them as something else.
 func (d *document) numericKeys(section string) map[string]valueType {
-	types := map[string]valueType{}
+	types := map[string]valueType{"AC": integerType, "AF": floatType, "AN": integerType, "DP": integerType}
+	if section == "FORMAT" {
+		types = map[string]valueType{"AD": integerType, "DP": integerType, "GQ": floatType, "PL": integerType}
+	}
 	for _, l := range d.header {
 		attributes, ok := bytes.CutPrefix(l.text, []byte("##"+section+"=<"))
 		if !ok {
@@ -77,6 +81,8 @@ func (d *document) numericKeys(section string) map[string]valueType {
 			types[values["ID"]] = integerType
 		case "Float":
 			types[values["ID"]] = floatType
+		default:
+			delete(types, values["ID"])
 		}
 	}
 	return types
