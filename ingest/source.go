@@ -146,13 +146,8 @@ func (j *job) plan(s *source) (err error) {
 func (j *job) checkEarly(ctx context.Context, s *source, in Input) error {
 	size, regular := in.size()
 	if regular && slices.ContainsFunc(j.base.Origins, func(o *store.Origin) bool { return o.Size == size }) {
-		raw, err := in.open(ctx, false)
-		if err != nil {
-			return err
-		}
-		again := newIntake(ctx, raw, nil, &progress{})
-		s.origin.SHA256, s.origin.Size, err = again.finish()
-		if err = errors.Join(err, again.Close()); err != nil {
+		var err error
+		if s.origin.SHA256, s.origin.Size, err = in.digest(ctx, false); err != nil {
 			return err
 		}
 		if s.duplicateOf = findDuplicate(j.base, s); s.duplicateOf != 0 {

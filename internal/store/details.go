@@ -42,6 +42,9 @@ type Origin struct {
 	// Archive is the path of the copy in the store. If it is empty, Reference is the path or URL of the original.
 	Archive   string `json:"archive,omitempty"`
 	Reference string `json:"reference,omitempty"`
+	// DerivedFrom is the SHA-256 of the file that was ingested, if a purge has since replaced the archived copy
+	// by one without some samples. SHA256 and Size are then those of the replacement.
+	DerivedFrom string `json:"derived_from,omitempty"`
 
 	Records  int64         `json:"records"`
 	Calls    int64         `json:"calls"`

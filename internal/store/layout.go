@@ -3,6 +3,7 @@ package store
 import (
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/vcf2pq/vcf2pq/internal/blob"
@@ -41,6 +42,13 @@ func (f folder) places(name string) []string {
 	}
 	path := f.path(name)
 	return []string{path, f.retired(name), path}
+}
+
+// Locate returns where a committed file of the store in dir is now, or where it should be if it is lost.
+func Locate(dir, name string) string { return firstExisting(folder(dir).places(name)) }
+
+func firstExisting(paths []string) string {
+	return paths[max(0, slices.IndexFunc(paths, exists))]
 }
 
 // Local returns the bucket of a store on this machine.

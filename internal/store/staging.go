@@ -20,17 +20,32 @@ import (
 // It is safe for concurrent use.
 type Staging struct {
 	blob.Bucket
+	store  folder
 	dir    string
 	prefix string
 	names  atomic.Int64
 }
 
 func newStaging(store folder, dir string, generation int64) *Staging {
-	s := &Staging{dir: dir, prefix: fmt.Sprintf("%06d-%s", generation+1, randomName())}
-	s.Bucket = blob.NewLocal(func(name string) []string {
-		return append([]string{store.places(name)[0], s.Path(name)}, store.places(name)[1:]...)
-	})
+	s := &Staging{store: store, dir: dir, prefix: fmt.Sprintf("%06d-%s", generation+1, randomName())}
+	s.Bucket = blob.NewLocal(s.places)
 	return s
+}
+
+// places puts the staged file first: it may be there to replace a damaged one of the same name.
+func (s *Staging) places(name string) []string {
+	if name == manifestPath {
+		return s.store.places(name)
+	}
+	return append([]string{s.Path(name)}, s.store.places(name)...)
+}
+
+// Locate returns where a staged or committed file is now, or where the store should have it if it is lost.
+func (s *Staging) Locate(name string) string {
+	if exists(s.Path(name)) {
+		return s.Path(name)
+	}
+	return Locate(string(s.store), name)
 }
 
 func randomName() string { return strings.ToLower(rand.Text()[:10]) }
