@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/vcf2pq/vcf2pq/ingest"
@@ -14,6 +15,14 @@ import (
 )
 
 // This file has the flags that several commands share.
+
+// onlyStore checks the arguments of a command that takes a store and nothing else.
+func onlyStore(_ *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return cli.Usagef("name one store")
+	}
+	return nil
+}
 
 func bindResources(flags *pflag.FlagSet, r *ingest.Resources) {
 	flags.IntVar(&r.Threads, "threads", 0, "use `N` cores (default all)")
