@@ -2,9 +2,9 @@ package regionquery
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
+	"github.com/vcf2pq/vcf2pq/internal/interval"
 	"github.com/vcf2pq/vcf2pq/internal/suggest"
 	"github.com/vcf2pq/vcf2pq/schema"
 )
@@ -34,6 +34,10 @@ func (r Region) last() int64 {
 		return schema.MaxPosition
 	}
 	return r.End
+}
+
+func (r Region) interval() interval.Interval {
+	return interval.Interval{Contig: r.Contig, Start: r.Start, End: r.last(), Name: r.Name}
 }
 
 // ParseRegion reads chr1, chr1:100 (one base), chr1:100-200, chr1:100-, chr1:-200 or chr1:100:T:A (one allele).
@@ -74,9 +78,17 @@ func (s *Store) ParseRegion(text string) (Region, error) {
 	return Region{}, s.unknownContig(text)
 }
 
-func (s *Store) unknownContig(name string) error {
-	return fmt.Errorf("the store has no contig %q: %s", name, suggest.Hint(name, s.Contigs(), "vcf2pq info lists them"))
+// UnknownContigError is a contig that no source of the store declares or has records of.
+type UnknownContigError struct {
+	Contig string
+	store  *Store
 }
+
+func (e *UnknownContigError) Error() string {
+	return fmt.Sprintf("the store has no contig %q: %s", e.Contig, suggest.Hint(e.Contig, e.store.Contigs(), "vcf2pq info lists them"))
+}
+
+func (s *Store) unknownContig(name string) error { return &UnknownContigError{name, s} }
 
 // parseRange reads what follows the contig in text: nothing, or a colon and more.
 func parseRange(text, contig, rest string) (Region, error) {
@@ -85,8 +97,8 @@ func parseRange(text, contig, rest string) (Region, error) {
 	}
 	fields := strings.Split(rest[1:], ":")
 	first, last, ranged := strings.Cut(fields[0], "-")
-	start, startOK := parsePosition(first)
-	end, endOK := parsePosition(last)
+	start, startOK := interval.Position(first)
+	end, endOK := interval.Position(last)
 	region := Base(contig, start)
 	switch {
 	case startOK && !ranged && len(fields) == 3 && fields[1] != "" && fields[2] != "":
@@ -103,13 +115,26 @@ func parseRange(text, contig, rest string) (Region, error) {
 	return region, nil
 }
 
-func parsePosition(text string) (int64, bool) {
-	groups := strings.Split(text, ",")
-	for i, group := range groups {
-		if len(groups) > 1 && (i > 0 && len(group) != 3 || len(group) > 3 || group == "") {
-			return 0, false // 100,200 may be a number, but 100,2000 is a slip
+// ParseRegions reads regions separated by commas, so their numbers cannot hold any.
+func (s *Store) ParseRegions(list string) (regions []Region, err error) {
+	previous := ""
+	for text := range strings.SplitSeq(list, ",") {
+		if text = strings.TrimSpace(text); text == "" {
+			continue
 		}
+		region, err := s.ParseRegion(text)
+		if group, _, _ := strings.Cut(text, "-"); err != nil && len(group) == 3 && strings.Contains(previous, ":") {
+			if _, numeric := interval.Position(group); numeric {
+				return nil, invalid("in the list %q commas separate regions: write its numbers without them", list)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		regions, previous = append(regions, region), text
 	}
-	n, err := strconv.ParseUint(strings.Join(groups, ""), 10, 63)
-	return min(int64(n), schema.MaxPosition), err == nil
+	if regions == nil {
+		return nil, invalid("the list of regions is empty")
+	}
+	return regions, nil
 }

@@ -10,31 +10,66 @@ import (
 	"github.com/vcf2pq/vcf2pq/partition"
 )
 
-// Where is the part of a [Query] that says where to look.
+// Where is the part of a [Query] that says where to look. A record that any of its regions or files matches is wanted.
+// If all are nil, that is the whole store; an empty list matches nothing.
 type Where struct {
-	// Regions may come in any order and may overlap. Nil means the whole store, and an empty list nothing.
+	// Regions may come in any order and may overlap.
 	Regions []Region
+	// RegionFiles has results of [Store.ReadRegions]. Their contigs that the store lacks are only warned of.
+	RegionFiles []*RegionFile
 	// ByPos makes a record match only if its POS is in a region.
 	ByPos bool
+
+	// given has the intervals of all those by the index of the store's contig. It is nil for the whole store.
+	given map[int][]*contigRegions
+}
+
+// gatherRegions sets given.
+func (q *query) gatherRegions(context.Context) error {
+	if q.Regions == nil && q.RegionFiles == nil {
+		return nil
+	}
+	var listed regionSet
+	for _, r := range q.Regions {
+		if r.Start < 0 || r.last() < r.Start {
+			return invalid("region %s:%d-%d ends before it starts, or starts below 0", r.Contig, r.Start, r.End)
+		}
+		listed.add(r.interval())
+	}
+	for _, contig := range listed.contigs {
+		if len(q.store.spellingsOf(contig.name)) == 0 {
+			return q.store.unknownContig(contig.name)
+		}
+	}
+	all := listed.contigs
+	for _, file := range q.RegionFiles {
+		if err := file.check(q); err != nil {
+			return err
+		}
+		all = append(all, file.regions.contigs...)
+	}
+	q.given = map[int][]*contigRegions{}
+	for _, contig := range all {
+		for _, i := range q.store.spellingsOf(contig.name) {
+			q.given[i] = append(q.given[i], contig)
+		}
+	}
+	return nil
 }
 
 // chooseTargets turns the regions into the plan's targets.
 func (q *query) chooseTargets(ctx context.Context) error {
+	if err := q.gatherRegions(ctx); err != nil {
+		return err
+	}
 	snapshot := q.store.snapshot
 	intervals := map[int][]scan.Interval{}
-	for _, r := range q.Regions {
-		contigs := q.store.spellingsOf(r.Contig)
-		if len(contigs) == 0 {
-			return q.store.unknownContig(r.Contig)
-		}
-		if r.Start < 0 || r.last() < r.Start {
-			return invalid("region %s:%d-%d ends before it starts, or starts below 0", r.Contig, r.Start, r.End)
-		}
-		for _, i := range contigs {
-			intervals[i] = append(intervals[i], scan.Interval{Start: r.Start, End: r.last()})
+	for i, lists := range q.given {
+		for _, list := range lists {
+			intervals[i] = append(intervals[i], list.intervals...)
 		}
 	}
-	for i := 0; q.Regions == nil && i < len(snapshot.Contigs); i++ {
+	for i := 0; q.given == nil && i < len(snapshot.Contigs); i++ {
 		intervals[i] = []scan.Interval{scan.Whole}
 	}
 	q.plan.ByPos = q.ByPos

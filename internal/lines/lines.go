@@ -89,3 +89,12 @@ func Columns(line string, wanted int) []string {
 	}
 	return columns
 }
+
+// PlainName returns a file's name in lower case, without the suffix of its compression.
+func PlainName(name string) string {
+	name = strings.ToLower(name)
+	for _, suffix := range []string{".gz", ".bgz", ".zst"} {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	return name
+}

@@ -1,0 +1,119 @@
+package regionquery
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vcf2pq/vcf2pq/internal/interval"
+	"github.com/vcf2pq/vcf2pq/internal/lines"
+)
+
+// RegionFormat says where the positions of a regions file count from.
+type RegionFormat int
+
+// The formats of a regions file.
+const (
+	// ByName follows bcftools: a file named *.bed, *.bed.gz or *.bed.bgz is BED, and any other is OneBased.
+	// A track line or a chromStart heading also makes it BED.
+	ByName = RegionFormat(interval.Unsaid)
+	// BED has a contig, a start that counts from 0, an end, and optionally a name.
+	BED = RegionFormat(interval.BED)
+	// OneBased has a contig, a position that counts from 1, and optionally an inclusive end and a name.
+	OneBased = RegionFormat(interval.Text)
+)
+
+// RegionFile is the intervals of a file, held compactly. Any number of queries may share it.
+type RegionFile struct {
+	name    string
+	regions regionSet
+	// empty counts intervals of no length, and assumed says that nothing told BED from 1-based text.
+	empty   int
+	assumed bool
+}
+
+// ReadRegions reads BED or text, which may be compressed. The name is the file's, for [ByName] and for messages.
+func (s *Store) ReadRegions(r io.Reader, name string, format RegionFormat) (*RegionFile, error) {
+	suffix := path.Ext(lines.PlainName(name))
+	if format == ByName && suffix == ".bed" {
+		format = BED
+	}
+	file, parser := &RegionFile{name: name}, interval.Parser{Format: interval.Format(format), Region: s.regionInFile}
+	err := lines.Read(r, func(line string) error {
+		found, ok, err := parser.Parse(line)
+		if ok && found.End < found.Start {
+			file.empty++
+		} else if ok {
+			file.regions.add(found)
+		}
+		return err
+	})
+	if errors.Is(err, interval.ErrLooksLikeBED) {
+		return nil, fmt.Errorf("%s: %w, but the file's name does not end in .bed: say which it is with --regions-format bed or text", name, err)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	file.assumed = parser.Assumed && !slices.Contains([]string{".txt", ".tsv", ".tab", ".csv"}, suffix)
+	return file, nil
+}
+
+// regionInFile is the parser's Region.
+func (s *Store) regionInFile(text string) (interval.Interval, bool, error) {
+	r, err := s.ParseRegion(text)
+	if _, unknown := errors.AsType[*UnknownContigError](err); unknown {
+		colon := strings.LastIndexByte(text, ':')
+		if r, err = parseRange(text, text[:colon], text[colon:]); err != nil {
+			return interval.Interval{}, false, nil
+		}
+	} else if err != nil {
+		return interval.Interval{}, false, errors.New(err.Error()) // a fault of the file, not of the query
+	}
+	if r.Ref != "" {
+		return interval.Interval{}, false, fmt.Errorf("%q is an allele, which a regions file cannot hold: give it as an argument or with -r", text)
+	}
+	return r.interval(), true, nil
+}
+
+// check warns of what the file's intervals cannot match in the query's store.
+func (f *RegionFile) check(q *query) error {
+	var missing []string
+	skipped := 0
+	for _, contig := range f.regions.contigs {
+		if len(q.store.spellingsOf(contig.name)) == 0 {
+			missing, skipped = append(missing, contig.name), skipped+len(contig.intervals)
+		}
+	}
+	if len(missing) > 0 && len(missing) == len(f.regions.contigs) {
+		return fmt.Errorf("%s: none of its contigs is in the store; %w", f.name, q.store.unknownContig(missing[0]))
+	}
+	if f.assumed {
+		q.warn("%s is read as 1-based, as in bcftools, because it is not named *.bed: say which it is with --regions-format bed or text", f.name)
+	}
+	if f.empty > 0 {
+		q.warn("%s: %s of no length, which nothing matches: in BED, base 100 is 99 100", f.name, plural(f.empty, "interval"))
+	} else if len(f.regions.contigs) == 0 {
+		q.warn("%s has no intervals", f.name)
+	}
+	if len(missing) > 0 {
+		q.warn("%s: %s on %s that the store lacks: %s", f.name, plural(skipped, "interval"), plural(len(missing), "contig"), firstFew(missing))
+	}
+	return nil
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+func firstFew(names []string) string {
+	const few = 5
+	if len(names) > few {
+		return strings.Join(names[:few], ", ") + ", ..."
+	}
+	return strings.Join(names, ", ")
+}
