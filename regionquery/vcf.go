@@ -1,80 +1,121 @@
 package regionquery
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"io"
+	"sync"
 
 	"github.com/vcf2pq/vcf2pq/internal/batch"
 	"github.com/vcf2pq/vcf2pq/internal/part"
 	"github.com/vcf2pq/vcf2pq/internal/scan"
+	"github.com/vcf2pq/vcf2pq/internal/store"
 	"github.com/vcf2pq/vcf2pq/internal/vcf"
+	"github.com/vcf2pq/vcf2pq/internal/vcfmerge"
 	"github.com/vcf2pq/vcf2pq/schema"
 )
+
+// vcfLayout returns the columns of the query's VCF, or nil if it has one source whose records are written as stored.
+func (q *query) vcfLayout() *vcfmerge.Layout {
+	if len(q.sources) == 1 && q.Samples == nil {
+		return nil
+	}
+	layout := vcfmerge.NewLayout(q.sampleIDs())
+	layout.Counts, layout.DropGenotypes = q.Samples != nil, q.DropGenotypes
+	placed := map[*store.Samples]*vcfmerge.Placement{}
+	for _, source := range q.sources {
+		samples := q.chosen[source.ID].samples
+		if placed[samples] == nil {
+			placed[samples] = layout.Place(samples.IDs())
+		}
+		layout.Add(source.ID, placed[samples])
+	}
+	if layout.Merges {
+		q.plan.WholePositions = true
+		q.plan.Columns.Add(schema.Variants, schema.EndPos, schema.Ref, schema.Alt, schema.InfoExtra, schema.InfoExtra+1)
+		q.plan.Columns.Add(schema.Variants, q.plan.Schema.Keyed(schema.Variants)["SVLEN"]...)
+	}
+	return layout
+}
 
 // writeVCF writes the query's records as one VCF.
 func (q *query) writeVCF(ctx context.Context, w io.Writer, withHeader bool) error {
 	if len(q.Columns) > 0 {
 		return invalid("VCF has its own columns: drop -c, or choose another format")
 	}
-	if len(q.sources) != 1 {
-		return errors.New("VCF is written from one source: choose it with --source")
-	}
-	source := q.sources[0]
-	samples := q.chosen[source.ID].samples
-	withCalls := !q.DropGenotypes && samples.Count() > 0
-	if withHeader || !withCalls && !q.DropGenotypes {
-		header, err := source.Header.Read(ctx, q.plan.Bucket)
-		if err != nil {
-			return err
-		}
-		header, hasFormat := bytes.CutSuffix(header, []byte("\tFORMAT"))
-		if withCalls = hasFormat && !q.DropGenotypes; withCalls {
-			header = append(header, "\tFORMAT"...)
-		}
-		if withCalls && samples.Count() > 0 {
-			header = append(append(header, '\t'), samples.Joined()...)
-		}
-		if withHeader {
-			if _, err := w.Write(append(header, '\n')); err != nil {
-				return err
-			}
-		}
-	}
+	layout := q.vcfLayout()
 	all := part.AllColumns(q.plan.Schema)
-	if q.plan.Columns.Add(schema.Variants, schema.Ref, schema.Alt); withCalls {
-		q.plan.Columns.Add(schema.Calls, all[schema.Calls]...)
-	}
+	q.plan.Columns.Add(schema.Variants, schema.Ref, schema.Alt)
 	q.plan.Columns.Add(schema.Variants, all[schema.Variants][schema.ID:]...)
-	return q.run(ctx, func() scan.Sink {
-		return &vcfSink{query: q, out: w, withCalls: withCalls, pick: q.picker(), formatter: vcf.NewFormatter(q.plan.Schema)}
-	})
-}
-
-// countVCF returns the number of records that writeVCF would write.
-func (q *query) countVCF(ctx context.Context) (int64, error) {
-	q.DropGenotypes, q.Columns = true, []string{"pos"}
-	r, err := q.plainResult(ctx)
-	if err != nil {
-		return 0, err
+	if !q.DropGenotypes {
+		q.plan.Columns.Add(schema.Calls, all[schema.Calls]...)
+	} else if layout != nil && layout.Recounts() {
+		q.plan.Columns.Add(schema.Calls, all[schema.Calls][schema.Allele1:schema.FormatExtra]...)
 	}
-	var counter rowCounter
-	err = r.send(ctx, &counter)
-	return counter.rows, err
+
+	// The headers are read beside the scan, which spares a remote store a round trip.
+	ctx, cancel := context.WithCancel(ctx)
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	defer cancel()
+	plan := q.plan
+	out := &vcfOutput{w: w, prelude: sync.OnceValues(func() (vcfPrelude, error) { return q.readPrelude(ctx, plan, layout, withHeader) })}
+	reading.Go(func() { _, _ = out.prelude() }) // its error comes back to whoever needs the result
+
+	verbatim := layout == nil || layout.Verbatim()
+	err := q.run(ctx, func() scan.Sink {
+		if verbatim {
+			return &verbatimSink{query: q, out: out, pick: q.picker(), formatter: vcf.NewFormatter(q.plan.Schema)}
+		}
+		return &mergingSink{query: q, out: out, pick: q.picker(), layout: layout, grouper: vcfmerge.NewGrouper(layout, q.plan.Schema)}
+	})
+	if err != nil {
+		return err
+	}
+	return out.start()
 }
 
-type vcfSink struct {
+// vcfOutput writes the header before the first line.
+type vcfOutput struct {
+	w       io.Writer
+	prelude func() (vcfPrelude, error)
+	started bool
+}
+
+func (o *vcfOutput) start() error {
+	if o.started {
+		return nil
+	}
+	o.started = true
+	prelude, err := o.prelude()
+	if err == nil && len(prelude.header) > 0 {
+		_, err = o.w.Write(prelude.header)
+	}
+	return err
+}
+
+func (o *vcfOutput) write(lines []byte) error {
+	err := o.start()
+	if err == nil {
+		_, err = o.w.Write(lines)
+	}
+	return err
+}
+
+// verbatimSink writes each record as it is stored.
+type verbatimSink struct {
 	*query
-	out       io.Writer
-	withCalls bool
+	out       *vcfOutput
 	pick      picker
 	formatter *vcf.Formatter
 	text      []byte
 }
 
-func (s *vcfSink) Prepare(b *batch.Batch) error {
+func (s *verbatimSink) Prepare(b *batch.Batch) error {
 	picked, err := s.pick(b)
+	if err != nil {
+		return err
+	}
+	prelude, err := s.out.prelude()
 	if err != nil {
 		return err
 	}
@@ -83,7 +124,7 @@ func (s *vcfSink) Prepare(b *batch.Batch) error {
 		if !picked.record(record) {
 			continue
 		}
-		if text = s.formatter.AppendSite(append(text, chrom...), b, record); s.withCalls {
+		if text = s.formatter.AppendSite(append(text, chrom...), b, record); prelude.hasFormat {
 			text = s.formatter.AppendCalls(text, b, record)
 		}
 		text = append(text, '\n')
@@ -92,7 +133,84 @@ func (s *vcfSink) Prepare(b *batch.Batch) error {
 	return nil
 }
 
-func (s *vcfSink) Emit(*batch.Batch) error {
-	_, err := s.out.Write(s.text)
+func (s *verbatimSink) Emit(*batch.Batch) error { return s.out.write(s.text) }
+
+// mergingSink writes records whose calls move to other columns, or that share lines.
+type mergingSink struct {
+	*query
+	out     *vcfOutput
+	pick    picker
+	layout  *vcfmerge.Layout
+	grouper *vcfmerge.Grouper
+	writer  *vcfmerge.Writer
+	lines   [][]int // not yet in text
+	text    []byte
+}
+
+// mergedTextLimit bounds the text held for a batch, which missing calls can make far larger than its records.
+const mergedTextLimit = 8 << 20
+
+func (s *mergingSink) Prepare(b *batch.Batch) error {
+	picked, err := s.pick(b)
+	if err != nil {
+		return err
+	}
+	if s.writer == nil {
+		prelude, err := s.out.prelude()
+		if err != nil {
+			return err
+		}
+		s.writer = vcfmerge.NewWriter(s.layout, b.Schema, prelude.numbers)
+	}
+	s.lines = s.grouper.Lines(b, picked.record)
+	s.format(b)
+	return nil
+}
+
+func (s *mergingSink) format(b *batch.Batch) {
+	chrom := s.spelling(b.Chrom(0))
+	for s.text = s.text[:0]; len(s.lines) > 0 && len(s.text) < mergedTextLimit; s.lines = s.lines[1:] {
+		s.text = append(s.writer.AppendLine(append(s.text, chrom...), b, s.lines[0]), '\n')
+	}
+}
+
+func (s *mergingSink) Emit(b *batch.Batch) error {
+	for {
+		if err := s.out.write(s.text); err != nil || len(s.lines) == 0 {
+			return err
+		}
+		s.format(b)
+	}
+}
+
+// countVCF returns the number of lines that writeVCF would write below the header.
+func (q *query) countVCF(ctx context.Context) (lines int64, err error) {
+	layout := q.vcfLayout()
+	if layout == nil {
+		layout = vcfmerge.NewLayout(nil)
+	}
+	err = q.run(ctx, func() scan.Sink {
+		return &lineCounter{total: &lines, pick: q.picker(), grouper: vcfmerge.NewGrouper(layout, q.plan.Schema)}
+	})
+	return lines, err
+}
+
+type lineCounter struct {
+	total   *int64
+	pick    picker
+	grouper *vcfmerge.Grouper
+	lines   int
+}
+
+func (c *lineCounter) Prepare(b *batch.Batch) error {
+	picked, err := c.pick(b)
+	if err == nil {
+		c.lines = len(c.grouper.Lines(b, picked.record))
+	}
 	return err
+}
+
+func (c *lineCounter) Emit(*batch.Batch) error {
+	*c.total += int64(c.lines)
+	return nil
 }

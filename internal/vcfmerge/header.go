@@ -1,0 +1,153 @@
+package vcfmerge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vcf2pq/vcf2pq/internal/vcf"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// Header is the union of several headers. The first line for an ID counts, and lines that have no ID
+// are those of the first header that has their key.
+type Header struct {
+	version string
+	lines   []*headerLine
+	byText  map[string]*headerLine
+	byID    map[[2]string]*headerLine
+	owners  map[string]*Numbers // of the keys of lines without an ID
+	// spell returns the name under which a contig is written.
+	spell func(name string) string
+}
+
+type headerLine struct {
+	text, key  string
+	attributes map[string]string
+}
+
+func (l *headerLine) isField() bool { return l.key == "INFO" || l.key == "FORMAT" }
+
+// Numbers has the Number of each INFO and FORMAT key of one header.
+type Numbers [2]map[string]string
+
+// NewHeader returns a header without lines, which writes each contig under the name that spell gives it.
+func NewHeader(spell func(contig string) string) *Header {
+	return &Header{byText: map[string]*headerLine{}, byID: map[[2]string]*headerLine{}, owners: map[string]*Numbers{}, spell: spell}
+}
+
+// Add takes the lines of a header. Where it and an earlier one disagree on the Number or Type of a key,
+// the declaration is widened to fit both.
+func (h *Header) Add(text string) *Numbers {
+	numbers := &Numbers{{}, {}}
+	for text := range strings.SplitSeq(text, "\n") {
+		line, seen := h.byText[text]
+		if !seen {
+			if line = parseLine(text); line == nil {
+				continue
+			}
+			h.byText[text] = line
+		}
+		id := line.attributes["ID"]
+		if line.isField() {
+			declared := numbers[schema.Variants]
+			if line.key == "FORMAT" {
+				declared = numbers[schema.Calls]
+			}
+			if _, twice := declared[id]; twice {
+				continue
+			}
+			declared[id] = line.attributes["Number"]
+		}
+		switch {
+		case line.key == "fileformat":
+			h.version = max(h.version, strings.TrimSpace(text))
+		case seen:
+		case id != "":
+			h.declare(*line)
+		case h.owners[line.key] == nil || h.owners[line.key] == numbers:
+			h.owners[line.key], h.lines = numbers, append(h.lines, line)
+		}
+	}
+	return numbers
+}
+
+func parseLine(text string) *headerLine {
+	rest, meta := strings.CutPrefix(text, "##")
+	key, value, paired := strings.Cut(rest, "=")
+	if !meta || !paired {
+		return nil
+	}
+	return &headerLine{text, key, vcf.Attributes(value)}
+}
+
+func (h *Header) declare(line headerLine) {
+	id := line.attributes["ID"]
+	if line.key == "contig" {
+		if name := h.spell(id); name != id {
+			line.text, id = strings.Replace(line.text, "ID="+id, "ID="+name, 1), name
+		}
+	}
+	first := h.byID[[2]string{line.key, id}]
+	switch {
+	case first == nil:
+		h.byID[[2]string{line.key, id}], h.lines = &line, append(h.lines, &line)
+	case line.isField():
+		first.widen(line.attributes)
+	case line.key == "contig" && first.attributes["length"] == "":
+		*first = line
+	}
+}
+
+func (l *headerLine) widen(other map[string]string) {
+	number, kind := l.attributes["Number"], l.attributes["Type"]
+	if number != other["Number"] {
+		number = "."
+	}
+	if both := []string{kind, other["Type"]}; slices.Contains(both, "Integer") && slices.Contains(both, "Float") {
+		kind = "Float"
+	} else if kind != other["Type"] {
+		kind = "String"
+	}
+	if kind == "Flag" || number == l.attributes["Number"] && kind == l.attributes["Type"] {
+		return
+	}
+	*l = *parseLine(FieldLine(l.key, l.attributes["ID"], number, kind, l.attributes["Description"]))
+}
+
+// FieldLine returns the declaration of a key of the section INFO or FORMAT.
+func FieldLine(section, id, number, kind, description string) string {
+	description = strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(description)
+	return fmt.Sprintf(`##%s=<ID=%s,Number=%s,Type=%s,Description="%s">`, section, id, number, kind, description)
+}
+
+// Declares reports whether the header has a line with the given key, such as INFO, and ID.
+func (h *Header) Declares(key, id string) bool { return h.byID[[2]string{key, id}] != nil }
+
+// Append returns the header's text, down to the line of columns. Each of the extra lines takes the place
+// of the line with the same key and ID, if there is one.
+func (h *Header) Append(dst []byte, samples []string, extra ...string) []byte {
+	replaced := map[*headerLine]bool{}
+	for _, text := range extra {
+		if line := parseLine(text); line != nil {
+			replaced[h.byID[[2]string{line.key, line.attributes["ID"]}]] = true
+		}
+	}
+	version := h.version
+	if version == "" {
+		version = "##fileformat=VCFv4.2"
+	}
+	dst = append(append(dst, version...), '\n')
+	for _, line := range h.lines {
+		if !replaced[line] {
+			dst = append(append(dst, line.text...), '\n')
+		}
+	}
+	for _, text := range extra {
+		dst = append(append(dst, text...), '\n')
+	}
+	if dst = append(dst, vcf.FixedColumns...); len(samples) > 0 {
+		dst = append(append(dst, "\tFORMAT\t"...), strings.Join(samples, "\t")...)
+	}
+	return append(dst, '\n')
+}

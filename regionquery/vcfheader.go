@@ -1,0 +1,160 @@
+package regionquery
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/vcf2pq/vcf2pq/internal/scan"
+	"github.com/vcf2pq/vcf2pq/internal/store"
+	"github.com/vcf2pq/vcf2pq/internal/vcfmerge"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// vcfPrelude is what VCF output takes from the sources' headers.
+type vcfPrelude struct {
+	header    []byte // empty if none is written
+	hasFormat bool
+	numbers   map[int32]*vcfmerge.Numbers
+}
+
+// readPrelude reads no more headers than the output needs. The plan is a copy of the query's.
+func (q *query) readPrelude(ctx context.Context, plan scan.Plan, layout *vcfmerge.Layout, withHeader bool) (p vcfPrelude, err error) {
+	if layout == nil && (len(q.Sources) == 1 || len(q.sources[0].Spellings) == 0) {
+		return q.ownPrelude(ctx, withHeader)
+	}
+	var samples []string
+	if !q.DropGenotypes {
+		samples = q.sampleIDs()
+	}
+	if p.hasFormat = len(samples) > 0; !withHeader && (layout == nil || !layout.Merges) {
+		return p, nil
+	}
+	header, numbers, err := q.mergeHeaders(ctx)
+	if p.numbers = numbers; err != nil || !withHeader {
+		return p, err
+	}
+	if layout != nil && layout.Recounts() {
+		for _, f := range schema.StandardFields() {
+			if f.Table == schema.Variants && (f.Key == "AC" || f.Key == "AN") {
+				header.Add(vcfmerge.FieldLine("INFO", f.Key, f.Number, f.Type, f.Description))
+			}
+		}
+	}
+	if p.hasFormat && !header.Declares("FORMAT", "GT") {
+		header.Add(vcfmerge.FieldLine("FORMAT", "GT", "1", "String", "Genotype"))
+	}
+	if err := q.completeHeader(ctx, plan, header); err != nil {
+		return p, err
+	}
+	p.header = header.Append(nil, samples)
+	return p, nil
+}
+
+// ownPrelude has the header of the only source, as it was written.
+func (q *query) ownPrelude(ctx context.Context, withHeader bool) (p vcfPrelude, err error) {
+	source := q.sources[0]
+	// A file may have a FORMAT column but no samples, which only its header tells.
+	if !withHeader && (q.DropGenotypes || source.Samples.Count() > 0) {
+		return vcfPrelude{hasFormat: !q.DropGenotypes}, nil
+	}
+	header, err := source.Header.Read(ctx, q.store.snapshot.Bucket)
+	if err != nil {
+		return p, err
+	}
+	header, p.hasFormat = bytes.CutSuffix(header, []byte("\tFORMAT"))
+	if p.hasFormat = p.hasFormat && !q.DropGenotypes; p.hasFormat {
+		header = append(header, "\tFORMAT"...)
+	}
+	if p.hasFormat && source.Samples.Count() > 0 {
+		header = append(append(header, '\t'), source.Samples.Joined()...)
+	}
+	if withHeader {
+		p.header = append(header, '\n')
+	}
+	return p, nil
+}
+
+// vcfHeader returns the union of the headers of the query's sources, with a column for each of the samples.
+// An extra line takes the place of any with the same key and ID. It must not run beside a change to the plan.
+func (q *query) vcfHeader(ctx context.Context, samples []string, extraLines ...string) ([]byte, error) {
+	header, _, err := q.mergeHeaders(ctx)
+	if err == nil {
+		err = q.completeHeader(ctx, q.plan, header)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return header.Append(nil, samples, extraLines...), nil
+}
+
+// headersAtOnce is how many headers are fetched together.
+const headersAtOnce = 64
+
+func (q *query) mergeHeaders(ctx context.Context) (*vcfmerge.Header, map[int32]*vcfmerge.Numbers, error) {
+	var files []store.File
+	byFile := map[store.File]*vcfmerge.Numbers{}
+	for _, source := range q.sources {
+		if _, listed := byFile[source.Header]; !listed {
+			files, byFile[source.Header] = append(files, source.Header), nil
+		}
+	}
+	header := vcfmerge.NewHeader(q.declaredSpelling)
+	for files := range slices.Chunk(files, headersAtOnce) {
+		var reading errgroup.Group
+		texts := make([][]byte, len(files))
+		for i, file := range files {
+			reading.Go(func() (err error) {
+				texts[i], err = file.Read(ctx, q.store.snapshot.Bucket)
+				return err
+			})
+		}
+		if err := reading.Wait(); err != nil {
+			return nil, nil, err
+		}
+		for i, file := range files {
+			byFile[file] = header.Add(string(texts[i]))
+		}
+	}
+	numbers := make(map[int32]*vcfmerge.Numbers, len(q.sources))
+	for _, source := range q.sources {
+		numbers[source.ID] = byFile[source.Header]
+	}
+	return header, numbers, nil
+}
+
+// declaredSpelling returns the name under which the records of a header's contig are shown.
+func (q *query) declaredSpelling(name string) string {
+	if len(q.Sources) == 1 {
+		return name
+	}
+	spelling := name
+	for _, i := range slices.Backward(q.store.spellingsOf(name)) {
+		contig := q.store.snapshot.Contigs[i]
+		if contig.Used && contig.Name == name {
+			return name
+		}
+		if contig.Used || spelling == name {
+			spelling = contig.Name
+		}
+	}
+	return spelling
+}
+
+// completeHeader declares the contigs, keys and filters that the plan's records use and their sources do not declare.
+func (q *query) completeHeader(ctx context.Context, plan scan.Plan, header *vcfmerge.Header) error {
+	for _, contig := range q.store.snapshot.Contigs {
+		name := q.spelling([]byte(contig.Name))
+		switch {
+		case !contig.Used || header.Declares("contig", string(name)):
+		case contig.Length > 0:
+			header.Add(fmt.Sprintf("##contig=<ID=%s,length=%d>", name, contig.Length))
+		default:
+			header.Add(fmt.Sprintf("##contig=<ID=%s>", name))
+		}
+	}
+	return q.declareUndeclared(ctx, plan, header)
+}
