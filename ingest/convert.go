@@ -48,10 +48,7 @@ func (j *job) cut(ctx context.Context, s *source, submit ordered.Submit[*convert
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
-		size := j.chunkBytes
-		if j.alone {
-			size = min(size, max(firstChunkBytes, read/3))
-		}
+		size := j.chunkSize(s, read)
 		if size > cap(buffer) && read > 0 {
 			buffer = make([]byte, 0, j.chunkBytes+4096) // pages that stay untouched cost nothing
 		}
@@ -75,6 +72,24 @@ func (j *job) cut(ctx context.Context, s *source, submit ordered.Submit[*convert
 			return err // the whole job ends, so a buffer that is not returned is not missed
 		}
 	}
+}
+
+// chunkSize returns how much to cut next from a source of which read bytes were cut. Large chunks make
+// compact row groups, but a lone input must be shared out so that every thread has work until its end.
+func (j *job) chunkSize(s *source, read int) int {
+	size := j.chunkBytes
+	if s.Samples.Count() > 1 {
+		size /= 2 // a cohort's row groups are cut well before that
+	}
+	if !j.alone {
+		return size
+	}
+	share := read / 3
+	if taken, total := s.intake.taken.Load(), j.progress.total; total > 0 && taken > 0 && read > 0 {
+		left := float64(total-taken) * float64(read) / float64(taken)
+		share = min(2*read, int(left)/(cap(j.workers)+1))
+	}
+	return min(size, max(share, smallChunkBytes))
 }
 
 // sequencer takes a source's converted chunks in order. A stripe that follows the last one of its partition

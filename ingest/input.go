@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vcf2pq/vcf2pq/internal/disk"
 	"github.com/vcf2pq/vcf2pq/internal/remote"
@@ -109,6 +110,7 @@ type intake struct {
 	ended  chan struct{} // closed once nothing more is written
 	held   []byte
 	rest   []byte
+	taken  atomic.Int64 // by Read
 
 	// These may be read once Read has given io.EOF.
 	sum  hash.Hash
@@ -208,6 +210,7 @@ func (in *intake) Read(p []byte) (int, error) {
 	}
 	n := copy(p, in.rest)
 	in.rest = in.rest[n:]
+	in.taken.Add(int64(n))
 	return n, nil
 }
 

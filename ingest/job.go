@@ -16,8 +16,8 @@ import (
 // A chunk of input becomes one stripe for each partition that it has records of.
 const (
 	minChunkBytes   = 32 << 10
-	firstChunkBytes = 1 << 20 // chunks start small, so that a small file keeps every core busy
-	maxChunkBytes   = 16 << 20
+	smallChunkBytes = 2 << 20
+	maxChunkBytes   = 32 << 20
 )
 
 // job is what the conversions and merges of one call share: the output, the memory and the threads.

@@ -14,6 +14,7 @@ import (
 type worker struct {
 	workspace *columnar.Workspace
 	chunk     vcf.Chunk
+	spare     []vcf.Locus
 
 	// These last as long as the source and its schema stay the same.
 	source  *source
@@ -51,7 +52,8 @@ func (p place) before(other place) bool {
 type contigUse struct {
 	vcf.ChunkContig
 	partition   string
-	order       int // among the chunk's contigs, by partition and name
+	unsorted    bool
+	next        int // where the sort puts its next record
 	first, last int64
 	records     int64
 }
@@ -90,25 +92,29 @@ func (w *worker) sort(j *job) []contigUse {
 	slices.SortFunc(sorted, func(a, b *contigUse) int {
 		return cmp.Or(cmp.Compare(a.partition, b.partition), cmp.Compare(a.Name, b.Name))
 	})
-	for order, contig := range sorted {
-		contig.order = order
-	}
-	inOrder := true
 	for _, l := range w.chunk.Loci {
 		contig := &contigs[l.Contig]
-		inOrder = inOrder && l.Pos >= contig.last
+		contig.unsorted = contig.unsorted || l.Pos < contig.last
 		contig.first, contig.last, contig.records = min(contig.first, l.Pos), max(contig.last, l.Pos), contig.records+1
 	}
-	if !inOrder || len(contigs) > 1 {
-		slices.SortFunc(w.chunk.Loci, func(a, b vcf.Locus) int {
-			if a.Contig != b.Contig {
-				return contigs[a.Contig].order - contigs[b.Contig].order
-			}
-			if a.Pos != b.Pos {
-				return cmp.Compare(a.Pos, b.Pos)
-			}
-			return int(a.Line - b.Line)
-		})
+	at := 0
+	for _, contig := range sorted {
+		contig.next, at = at, at+int(contig.records)
+	}
+	if len(contigs) > 1 {
+		w.spare = slices.Grow(w.spare[:0], at)[:at]
+		for _, l := range w.chunk.Loci {
+			w.spare[contigs[l.Contig].next] = l
+			contigs[l.Contig].next++
+		}
+		w.chunk.Loci, w.spare = w.spare, w.chunk.Loci
+	}
+	rest := w.chunk.Loci
+	for _, contig := range sorted {
+		if contig.unsorted {
+			slices.SortFunc(rest[:contig.records], func(a, b vcf.Locus) int { return cmp.Or(cmp.Compare(a.Pos, b.Pos), int(a.Line-b.Line)) })
+		}
+		rest = rest[contig.records:]
 	}
 	return contigs
 }

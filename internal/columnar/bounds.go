@@ -64,9 +64,11 @@ func boundsOf(t Type, v *Vector, values []Value) Bounds {
 	case t == Double:
 		return doubleBounds(values)
 	}
-	lo, hi := int64(math.MaxInt64), int64(math.MinInt64)
+	lo, hi := values[0].Int(), values[0].Int()
 	for _, x := range values {
-		lo, hi = min(lo, x.Int()), max(hi, x.Int())
+		if uint64(x.Int()-lo) > uint64(hi-lo) { // rare, once a few values are in
+			lo, hi = min(lo, x.Int()), max(hi, x.Int())
+		}
 	}
 	return Bounds{Kind: Bounded, Min: IntValue(lo), Max: IntValue(hi)}
 }

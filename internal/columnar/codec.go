@@ -2,6 +2,7 @@ package columnar
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -58,8 +59,11 @@ func ParseCompression(name string, level int) (Compression, error) {
 // compressor keeps one goroutine's codec state.
 type compressor struct {
 	Compression
-	zstd *zstd.Encoder
+	zstd [zstd.SpeedBestCompression + 1]*zstd.Encoder
 	gzip *gzip.Writer
+
+	frames       frameWriter
+	spare, trial []byte
 }
 
 // compress returns the compressed form of src in the memory of dst.
@@ -67,15 +71,7 @@ type compressor struct {
 func (c *compressor) compress(dst, src []byte) []byte {
 	switch c.Codec {
 	case Zstd:
-		if c.zstd == nil {
-			level := zstd.SpeedDefault
-			if c.Level != 0 {
-				level = zstd.EncoderLevelFromZstd(c.Level)
-			}
-			c.zstd, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(1),
-				zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<21), zstd.WithZeroFrames(true))
-		}
-		return c.zstd.EncodeAll(src, dst[:0])
+		return c.zstdAt(zstd.EncoderLevelFromZstd(cmp.Or(c.Level, defaultLevel)), dst, src)
 	case Snappy:
 		return s2.EncodeSnappy(dst[:cap(dst)], src)
 	case Gzip:
@@ -93,6 +89,16 @@ func (c *compressor) compress(dst, src []byte) []byte {
 		return out.Bytes()
 	}
 	return append(dst[:0], src...)
+}
+
+const defaultLevel = 3
+
+func (c *compressor) zstdAt(level zstd.EncoderLevel, dst, src []byte) []byte {
+	if c.zstd[level] == nil {
+		c.zstd[level], _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false),
+			zstd.WithWindowSize(1<<21), zstd.WithZeroFrames(true), zstd.WithAllLitEntropyCompression(true))
+	}
+	return c.zstd[level].EncodeAll(src, dst[:0])
 }
 
 // decompressor keeps one goroutine's codec state.

@@ -13,6 +13,9 @@ type dictionary struct {
 	table []int32 // open addressing: an entry's index plus one
 	shift uint
 
+	// small has the entry, plus one, of each small integer that was met, to spare them the hash.
+	small *[smallIntegers]int32
+
 	texts Vector  // string entries, with Data in Parquet's plain encoding
 	seen  []int32 // the last page on which each string entry was used
 	page  int32
@@ -20,8 +23,9 @@ type dictionary struct {
 }
 
 const (
-	minTableSize = 256
-	tableLoad    = 4 // slots per entry before growing: collisions cost more than the memory
+	smallIntegers = 2048
+	minTableSize  = 256
+	tableLoad     = 4 // slots per entry before growing: collisions cost more than the memory
 )
 
 var textSeed = maphash.MakeSeed()
@@ -29,6 +33,9 @@ var textSeed = maphash.MakeSeed()
 func (d *dictionary) reset() {
 	if len(d.keys) > 0 {
 		clear(d.table)
+		if d.small != nil {
+			clear(d.small[:])
+		}
 	}
 	d.keys, d.seen = d.keys[:0], d.seen[:0]
 	d.texts.Reset()
@@ -62,25 +69,56 @@ func (d *dictionary) add(slot int, key Value) int32 {
 	return int32(len(d.keys) - 1)
 }
 
-// indexNumbers sets dst to the entry of each value.
-func (d *dictionary) indexNumbers(dst []int32, values []Value) {
-	if d.table == nil {
-		d.grow()
+// indexSmall is indexNumbers for integers that are mostly small.
+func (d *dictionary) indexSmall(dst []int32, values []Value) {
+	if d.small == nil {
+		d.small = new([smallIntegers]int32)
 	}
-	table, keys, shift := d.table, d.keys, d.shift
+	small := d.small
 	dst = dst[:len(values)]
-	for i, key := range values {
-		slot := slotOf(key, shift)
-		if entry := table[slot] - 1; uint(entry) < uint(len(keys)) && keys[entry] == key {
-			dst[i] = entry
-			continue
+	for i := 0; i < len(values); i++ {
+		for ; i < len(values) && values[i] < smallIntegers && small[values[i]] != 0; i++ {
+			dst[i] = small[values[i]] - 1
 		}
-		dst[i] = d.findNumber(slot, key)
-		table, keys, shift = d.table, d.keys, d.shift
+		if i == len(values) {
+			break
+		}
+		key := values[i]
+		if dst[i] = d.findNumber(key); key < smallIntegers {
+			small[key] = dst[i] + 1
+		}
 	}
 }
 
-func (d *dictionary) findNumber(slot int, key Value) int32 {
+// indexNumbers sets dst to the entry of each value.
+func (d *dictionary) indexNumbers(dst []int32, values []Value) {
+	dst = dst[:len(values)]
+	for len(values) > 0 {
+		// A first pass takes the values that are in their home slot. It has no branch to mispredict,
+		// so its cache misses overlap, and the second finds its slots already loaded.
+		var missed [256]uint8
+		part, misses := values[:min(len(values), len(missed))], 0
+		if len(d.keys) == 0 {
+			d.findNumber(part[0])
+		}
+		table, keys, shift := d.table, d.keys, d.shift
+		for i, key := range part {
+			entry := max(table[slotOf(key, shift)]-1, 0)
+			dst[i], missed[uint8(misses)] = entry, uint8(i)
+			misses += int(BoolValue(keys[entry] != key))
+		}
+		for _, i := range missed[:misses] {
+			dst[i] = d.findNumber(part[i])
+		}
+		dst, values = dst[len(part):], values[len(part):]
+	}
+}
+
+func (d *dictionary) findNumber(key Value) int32 {
+	if d.table == nil {
+		d.grow()
+	}
+	slot := slotOf(key, d.shift)
 	for ; d.table[slot] != 0; slot = (slot + 1) & (len(d.table) - 1) {
 		if entry := d.table[slot] - 1; d.keys[entry] == key {
 			return entry
@@ -96,16 +134,21 @@ func (d *dictionary) indexTexts(dst []int32, v *Vector, values []Value) {
 	}
 	d.page++
 	d.used = d.used[:0]
-	last, entry := Null, int32(0)
+	// Equal values are equal strings, so a value that was just met needs no look at its bytes.
+	var recent [128]struct {
+		inverted Value // so that the zero value matches nothing
+		entry    int32
+	}
 	for i, x := range values {
-		if x != last {
-			last, entry = x, d.findText(v.Text(x))
-			if d.seen[entry] != d.page {
+		known := &recent[slotOf(x, 64-7)]
+		if known.inverted != ^x {
+			entry := d.findText(v.Text(x))
+			if known.inverted, known.entry = ^x, entry; d.seen[entry] != d.page {
 				d.seen[entry] = d.page
 				d.used = append(d.used, x)
 			}
 		}
-		dst[i] = entry
+		dst[i] = known.entry
 	}
 }
 

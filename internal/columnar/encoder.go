@@ -18,18 +18,23 @@ type Workspace struct {
 	table            []int32
 	expanded         Vector
 	body, compressed []byte
+	cuts             []int // see compressPage
 }
 
 // NewWorkspace returns a workspace whose encoders compress as given.
-func NewWorkspace(c Compression) *Workspace { return &Workspace{compressor: compressor{Compression: c}} }
+func NewWorkspace(c Compression) *Workspace {
+	return &Workspace{compressor: compressor{Compression: c}}
+}
 
 // Encoder builds chunks of one column, a page at a time.
 type Encoder struct {
 	column     Column
 	w          *Workspace
 	dictionary dictionary
-	direct     bool // the rest of the chunk does without the dictionary
-	repeats    bool // the chunk repeats strings, which only the dictionary can hold once
+	direct     bool       // the rest of the chunk does without the dictionary
+	repeats    bool       // the chunk repeats strings, which only the dictionary can hold once
+	width      uint       // of the page's indices; 0 if it has none
+	policies   [33]policy // by width
 	pages      []byte
 	chunk      Chunk
 }
@@ -74,7 +79,9 @@ func (e *Encoder) Add(v *Vector, rows int) {
 		e.addPage(page, w.slots, e.noValues())
 	case e.direct:
 		var encoding format.Encoding
-		w.body, encoding = w.direct.append(w.body, c, v, w.values)
+		if w.body, encoding = w.direct.append(w.body, c, v, w.values); c.Type == String {
+			w.cuts = append(w.cuts, len(w.body)-len(w.direct.text))
+		}
 		e.addPage(page, w.slots, encoding)
 	default:
 		e.beginIndices().write(w.indices)
@@ -116,18 +123,26 @@ func (e *Encoder) noValues() format.Encoding {
 func (e *Encoder) index(v *Vector, values []Value) Bounds {
 	w := e.w
 	w.indices = resize(w.indices, len(values))
-	switch t := e.column.Type; {
-	case t == String:
+	t := e.column.Type
+	if t == String {
 		e.dictionary.indexTexts(w.indices, v, values)
-		values = e.dictionary.used
+		return boundsOf(t, v, e.dictionary.used)
+	}
+	bounds := boundsOf(t, v, values)
+	switch {
+	case len(values) == 0:
 	case t.Boolean():
 		for i, x := range values {
 			w.indices[i] = int32(x)
 		}
+	case bounds.Kind == Bounded && bounds.Min == bounds.Max:
+		Fill(w.indices, e.dictionary.findNumber(values[0]))
+	case t != Double && bounds.Min < smallIntegers && values[0]|values[len(values)/2]|values[len(values)-1] < smallIntegers:
+		e.dictionary.indexSmall(w.indices, values)
 	default:
 		e.dictionary.indexNumbers(w.indices, values)
 	}
-	return boundsOf(e.column.Type, v, values)
+	return bounds
 }
 
 // beginLevels starts a run of levels behind room for its length.
@@ -140,6 +155,7 @@ func (w *Workspace) endLevels() {
 	at := len(w.body)
 	w.body = w.runs.finish()
 	binary.LittleEndian.PutUint32(w.body[at:], uint32(len(w.body)-at-4))
+	w.cuts = append(w.cuts[:0], len(w.body))
 }
 
 // beginIndices starts a page's dictionary indices, or its bools, which are laid out as levels are.
@@ -148,7 +164,8 @@ func (e *Encoder) beginIndices() *runWriter {
 	if e.column.Type.Boolean() {
 		return w.beginLevels(1)
 	}
-	width := indexWidth(len(e.dictionary.keys))
+	width := indexWidth(len(e.dictionary.keys), w.indices)
+	e.width = width
 	w.runs.start(append(w.body, byte(width)), width)
 	return &w.runs
 }
@@ -162,21 +179,22 @@ func (e *Encoder) endIndices() format.Encoding {
 	return format.RLEDictionary
 }
 
-// indexWidth returns the bits per index. Widths that divide or fill bytes let the compressor see
-// which entries are common, which saves more than the spare bits cost.
-func indexWidth(entries int) uint {
-	switch width := uint(bits.Len(uint(entries - 1))); {
-	case width <= 2:
-		return max(width, 1)
-	case width <= 4:
-		return 4
-	case width <= 8:
-		return 8
-	case width <= 12:
-		return 16
-	default:
-		return width
+// indexWidth returns the bits per index. Widths that divide or fill bytes let the compressor see which entries
+// are common, which saves more than the spare bits cost. Past one byte that holds only if the common entries
+// are the first few, which a sample of the indices tells.
+func indexWidth(entries int, indices []int32) uint {
+	width := uint(bits.Len(uint(entries - 1)))
+	if width <= 8 {
+		return uint([...]uint8{1, 1, 2, 4, 4, 8, 8, 8, 8}[width])
 	}
+	sample, low := indices[len(indices)-min(len(indices), 128):], 0
+	for _, index := range sample {
+		low += int(BoolValue(index < 16))
+	}
+	if width <= 16 && low*5 > len(sample) {
+		return 16
+	}
+	return width
 }
 
 // addPage compresses the workspace's body as the chunk's next data page.
@@ -191,14 +209,19 @@ func (e *Encoder) addPage(page Page, slots int, encoding format.Encoding) {
 // seal appends the workspace's body to dst as a page, and empties the body.
 func (e *Encoder) seal(dst []byte, page *Page, h pageHeader) []byte {
 	w := e.w
-	w.compressed = w.compress(w.compressed, w.body)
+	if h.kind == format.DataPage {
+		w.compressed = w.compressPage(w.compressed, w.body, w.cuts, &e.policies[e.width])
+		e.width = 0
+	} else {
+		w.compressed = w.compress(w.compressed, w.body)
+	}
 	h.size, h.body, h.crc = int32(len(w.body)), int32(len(w.compressed)), int32(crc32.ChecksumIEEE(w.compressed))
 	at := len(dst)
 	dst = h.append(dst)
 	page.Sum, page.Size = crc32.ChecksumIEEE(dst[at:]), int32(len(dst)-at)+h.body
 	e.chunk.uncompressed += int64(len(dst)-at) + int64(h.size)
 	e.chunk.encodings |= 1 << h.encoding
-	w.body = w.body[:0]
+	w.body, w.cuts = w.body[:0], w.cuts[:0]
 	return append(dst, w.compressed...)
 }
 

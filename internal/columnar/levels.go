@@ -1,5 +1,7 @@
 package columnar
 
+import "slices"
+
 // levels is a vector as Parquet sees it: a slot for each value or NULL, and the values that are present.
 type levels struct {
 	slots      int
@@ -56,8 +58,12 @@ func (l *levels) splitLists(c Column, v *Vector, rows int) {
 		l.values = resize(l.buffer, len(v.Values))[:0]
 		l.buffer = l.values
 	}
-	slot, start := 0, int32(0)
-	for _, end := range v.Ends {
+	slot, start, ends := 0, int32(0), v.Ends
+	for dense && len(ends) > 0 && ends[0] != start { // up to the first NULL, slots and values are the same
+		repetition[start], start, ends = 0, ends[0], ends[1:]
+		slot = int(start)
+	}
+	for _, end := range ends {
 		repetition[slot] = 0
 		switch {
 		case end == start:
@@ -87,12 +93,12 @@ func (l *levels) splitLists(c Column, v *Vector, rows int) {
 }
 
 func allPresent(values []Value) bool {
-	for _, x := range values {
-		if !present(x) {
+	for ; len(values) >= 4; values = values[4:] {
+		if !present(values[0]) || !present(values[1]) || !present(values[2]) || !present(values[3]) {
 			return false
 		}
 	}
-	return true
+	return !slices.ContainsFunc(values, func(x Value) bool { return !present(x) })
 }
 
 // Fill sets every element of s to value, at the speed of copying.
@@ -101,7 +107,5 @@ func Fill[T int32 | bool | Value](s []T, value T) {
 	for i := range s[:n] {
 		s[i] = value
 	}
-	for ; n < len(s); n *= 2 {
-		copy(s[n:], s[:n])
-	}
+	repeatStart(s, n)
 }

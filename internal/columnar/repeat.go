@@ -1,6 +1,9 @@
 package columnar
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 // This file has the shortcuts for pages whose rows repeat a few values.
 // Each writes the rows that Add would write for the expanded vector.
@@ -123,8 +126,40 @@ func (e *Encoder) AddCoded(v *Vector, entries int, codes []int32) {
 	e.addPage(page, int(page.Rows), e.endIndices())
 }
 
+// AddCycle appends a page that has all rows of v, a scalar vector with no NULL, the given number of times over.
+func (e *Encoder) AddCycle(v *Vector, times int) {
+	w, rows := e.w, len(v.Values)*times
+	if e.direct || e.column.Type == Flag {
+		w.mapped = resize(w.mapped, rows)
+		for i := range w.mapped {
+			w.mapped[i] = int32(i % len(v.Values))
+		}
+		e.addGathered(v, w.mapped)
+		return
+	}
+	page := Page{Rows: int32(rows), Bounds: e.index(v, v.Values)}
+	w.beginLevels(1).repeat(1, rows)
+	w.endLevels()
+	e.beginIndices().cycle(w.indices, times)
+	e.addPage(page, rows, e.endIndices())
+}
+
+// translate sets dst, which may be codes, to the table's entry for each code.
 func translate(dst, table, codes []int32) {
-	dst = dst[:len(codes)]
+	const step = 16
+	var zeros [step]int32 // what a run of code 0, usually the commonest, becomes
+	Fill(zeros[:], table[0])
+	for len(codes) >= step && len(dst) >= step {
+		from, to := (*[step]int32)(codes), (*[step]int32)(dst)
+		if w := (*[step / 2]uint64)(unsafe.Pointer(from)); w[0]|w[1]|w[2]|w[3]|w[4]|w[5]|w[6]|w[7] == 0 {
+			*to = zeros
+		} else {
+			for i := 0; i < step; i += 4 {
+				to[i], to[i+1], to[i+2], to[i+3] = table[from[i]], table[from[i+1]], table[from[i+2]], table[from[i+3]]
+			}
+		}
+		dst, codes = dst[step:], codes[step:]
+	}
 	for i, code := range codes {
 		dst[i] = table[code]
 	}

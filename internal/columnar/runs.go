@@ -75,24 +75,39 @@ func (w *runWriter) cycle(pattern []int32, times int) {
 	case uniform(pattern):
 		w.repeat(pattern[0], len(pattern)*times)
 	default:
-		w.scratch = resize(w.scratch, len(pattern)*times)
-		for n := copy(w.scratch, pattern); n < len(w.scratch); n *= 2 {
-			copy(w.scratch[n:], w.scratch[:n])
+		// Eight turns are a whole number of bytes, which the other turns copy.
+		w.scratch = resize(w.scratch, len(pattern)*min(times, 8))
+		repeatStart(w.scratch, copy(w.scratch, pattern))
+		if times >= 8 {
+			packed := w.beginPacked(len(pattern) * (times &^ 7))
+			bitpack.Pack(packed, w.scratch, w.width)
+			repeatStart(packed, len(pattern)*int(w.width))
 		}
-		w.write(w.scratch)
+		w.write(w.scratch[:len(pattern)*(times%8)])
+	}
+}
+
+// repeatStart fills s with copies of its first n elements.
+func repeatStart[T int32 | byte | bool | Value](s []T, n int) {
+	for ; n < len(s); n *= 2 {
+		copy(s[n:], s[:n])
 	}
 }
 
 // pack writes a multiple of eight values as one bit-packed run.
 func (w *runWriter) pack(values []int32) {
-	if len(values) == 0 {
-		return
+	if len(values) > 0 {
+		bitpack.Pack(w.beginPacked(len(values)), values, w.width)
 	}
+}
+
+// beginPacked starts a bit-packed run of a multiple of eight values, and returns the bytes for them.
+func (w *runWriter) beginPacked(count int) []byte {
 	w.flush()
-	w.dst = binary.AppendUvarint(w.dst, uint64(len(values)/8)<<1|1)
-	at, size := len(w.dst), len(values)/8*int(w.width)
+	w.dst = binary.AppendUvarint(w.dst, uint64(count/8)<<1|1)
+	at, size := len(w.dst), count/8*int(w.width)
 	w.dst = slices.Grow(w.dst, size+padding)[:at+size]
-	bitpack.Pack(w.dst[at:], values, w.width)
+	return w.dst[at:]
 }
 
 func uniform(values []int32) bool {

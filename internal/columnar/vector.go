@@ -188,15 +188,6 @@ func (v *Vector) Repeat(x Value, rows int) {
 // SetText sets a scalar row to a copy of text.
 func (v *Vector) SetText(row int, text []byte) { v.Set(row, v.KeepRepeated(text)) }
 
-// SetTail sets a scalar row to Data[start:], a string that the caller appended there in pieces.
-func (v *Vector) SetTail(row, start int) {
-	x := textValue(start, len(v.Data)-start)
-	if last := v.At(len(v.Values) - 1); last != Null && string(v.Text(last)) == string(v.Data[start:]) {
-		x, v.Data = last, v.Data[:start]
-	}
-	v.Set(row, x)
-}
-
 // SetString sets a scalar row to text.
 func (v *Vector) SetString(row int, text string) {
 	v.SetText(row, unsafe.Slice(unsafe.StringData(text), len(text)))

@@ -41,6 +41,36 @@ func ScanShort(data []byte, at int) (value uint64, count int) {
 	return value, int(n)
 }
 
+// Word returns the eight bytes at data[at], the first in the lowest. They must exist: this is not checked.
+func Word(data []byte, at int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(data)), at))[:])
+}
+
+// TinyInt reads up to four digits from the start of a word. It returns their value and the bits that they take.
+func TinyInt(word uint64) (value uint32, width uint) {
+	x := uint32(word) ^ zeros>>32
+	width = uint(bits.TrailingZeros64(uint64((x+0x76767676|x)&0x80808080)|1<<32)) & 56
+	x = uint32(uint64(x) << ((32 - width) & 63))
+	return x * (10<<8 + 1) >> 8 & 0x00FF00FF * (100<<16 + 1) >> 16, width
+}
+
+// WordDouble reads a decimal without an exponent that is the first length bytes of a word, 1 to 8.
+func WordDouble(word uint64, length int) (value float64, ok bool) {
+	negative := uint64(flag(byte(word) == '-'))
+	x := (word ^ zeros ^ negative*('-'^'0')) << (uint(64-8*length) & 63)
+	others := (x + 0x7676767676767676 | x) & 0x8080808080808080
+	point := others >> 7 // the lowest bit of its byte
+	x ^= point * ('.' ^ '0')
+	if others&(others-1)|x&(point*0xFF) != 0 || uint64(length) <= negative+min(point, 1) {
+		return 0, false
+	}
+	x += x & (point - min(point, 1)) * 0xFF // moves the digits before the point up into its place
+	x = x * (10<<8 + 1) >> 8 & 0x00FF00FF00FF00FF
+	x = x * (100<<16 + 1) >> 16 & 0x0000FFFF0000FFFF
+	value = float64(int64(x*(10000<<32+1)>>32)) / exactPowers[bits.LeadingZeros64(others)/8%8]
+	return math.Float64frombits(math.Float64bits(value) | negative<<63), true
+}
+
 // ScanInt reads a minus sign, if any, and up to 16 digits at data[at].
 // It returns the index after them, which is at if there is no number.
 func ScanInt(data []byte, at int) (value int64, next int) {

@@ -1,6 +1,8 @@
 package part
 
 import (
+	"slices"
+
 	"github.com/vcf2pq/vcf2pq/internal/batch"
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
 	"github.com/vcf2pq/vcf2pq/schema"
@@ -28,7 +30,10 @@ func BlockFull(records, calls, bytes int) bool {
 // for a record with many ALT alleles, since each call repeats them.
 func CallWeight(b *batch.Batch, record int) int {
 	calls := b.CallSpan(record)
-	return (calls.End - calls.Start) * max(1, len(b.Variants[schema.Alt].List(record))/4)
+	if n := calls.End - calls.Start; n > 1 {
+		return n * max(1, len(b.Variants[schema.Alt].List(record))/4)
+	}
+	return calls.End - calls.Start
 }
 
 // Encoder turns sorted batches into stripes. Each goroutine needs its own.
@@ -105,26 +110,26 @@ func (e *Encoder) Add(b *batch.Batch) {
 func (e *Encoder) addSampleIDs(encoder *columnar.Encoder, b *batch.Batch) {
 	names := &e.scratch
 	names.Reset()
+	addNames := func(source int32) {
+		for _, name := range e.samples(source) {
+			names.Values = append(names.Values, names.KeepString(name))
+		}
+	}
+	sources := b.Variants[schema.SourceID].Values
+	if slices.Min(sources) == slices.Max(sources) {
+		addNames(b.Source(0))
+		encoder.AddCycle(names, b.Records)
+		return
+	}
 	clear(e.starts)
 	e.codes = e.codes[:0]
 	for record := range b.Records {
 		source := b.Source(record)
-		if record > 0 && source == b.Source(record-1) {
-			last := b.CallSpan(record - 1)
-			if last.End-last.Start == 1 {
-				e.codes = append(e.codes, e.codes[last.Start])
-			} else {
-				e.codes = append(e.codes, e.codes[last.Start:last.End]...)
-			}
-			continue
-		}
 		start, known := e.starts[source]
 		if !known {
 			start = int32(len(names.Values))
 			e.starts[source] = start
-			for _, name := range e.samples(source) {
-				names.Values = append(names.Values, names.KeepString(name))
-			}
+			addNames(source)
 		}
 		for code := start; len(e.codes) < int(b.CallEnds[record]); code++ {
 			e.codes = append(e.codes, code)

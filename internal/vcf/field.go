@@ -52,10 +52,13 @@ type field struct {
 
 	vector  *columnar.Vector
 	storage storage
-	list    bool
-	role    role
-	number  uint8
-	count   int // for fixedNumber
+	// shortcut is the storage of a key whose numbers may skip the general path, and else inExtra.
+	shortcut storage
+	id       uint32 // index in Parser.byID
+	list     bool
+	role     role
+	number   uint8
+	count    int // for fixedNumber
 
 	key      string
 	table    schema.Table
@@ -104,6 +107,9 @@ func (f *field) bind(declared schema.Field, c schema.Column, column int, vector 
 	default:
 		f.storage = asDouble
 	}
+	if f.storage >= asInt && f.storage <= asWideInt && f.role == noRole {
+		f.shortcut = f.storage
+	}
 	if count, err := strconv.Atoi(declared.Number); err == nil && (count > 1 || count == 1 && !f.list) {
 		f.number, f.count = fixedNumber, count
 	} else if i := strings.Index("ARG", declared.Number); i >= 0 && len(declared.Number) == 1 {
@@ -116,6 +122,8 @@ func (f *field) name() string { return f.table.Section() + "/" + f.key }
 // layout is the keys of a FORMAT column.
 type layout struct {
 	text      []byte
+	value     columnar.Value // of the text in the batch's format_keys, if batch is the parser's
+	batch     int64
 	fields    []*field
 	genotype  int  // the index of GT, or -1
 	irregular bool // a key is undeclared or repeated

@@ -2,6 +2,7 @@ package vcf
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 
 	"github.com/vcf2pq/vcf2pq/internal/batch"
@@ -39,6 +40,7 @@ type Parser struct {
 	Source
 	kept    int // samples
 	fields  [2]map[string]*field
+	byID    []*field
 	start   field // stands before the first key of INFO
 	layouts map[string]*layout
 	layout  *layout
@@ -46,6 +48,13 @@ type Parser struct {
 	binary  binaryState
 	// genotypes remembers the codes of three-byte genotypes, by a hash of those bytes.
 	genotypes [256]shortGenotype
+	// A string that the batch has already is named again rather than copied, which also spares the encoder its hash.
+	batches      int64
+	contig       string
+	keySets      map[string]columnar.Value // by infoKeys
+	lastSet      []byte
+	lastSetValue columnar.Value
+	alleles      [2][256]columnar.Value // REF and ALT, by a hash that tells single bytes apart
 	// slow turns every shortcut off, for the test that they change nothing.
 	slow bool
 
@@ -59,7 +68,7 @@ type Parser struct {
 	unspecified bool
 	counts      [numbers]int
 	topAllele   int16
-	keysStart   int // of its info_keys
+	infoKeys    []byte // the IDs of its INFO keys, four bytes each
 	scratch     []byte
 	parsed      []columnar.Value
 }
@@ -83,7 +92,8 @@ func NewParser(source Source, s *schema.Schema) *Parser {
 
 func (p *Parser) declareFields() {
 	p.fields, p.layouts, p.layout = [2]map[string]*field{{}, {}}, map[string]*layout{}, nil
-	p.start, p.binary.fields = field{}, [2][]*field{}
+	p.start, p.binary.fields, p.byID = field{}, [2][]*field{}, nil
+	p.keySets, p.lastSet = map[string]columnar.Value{}, p.lastSet[:0]
 	for _, declared := range p.Header.Fields {
 		f := p.field(declared.Table, []byte(declared.Key))
 		f.declared, f.flag = true, declared.Column().Type == columnar.Flag
@@ -98,7 +108,7 @@ func (p *Parser) field(t schema.Table, key []byte) *field {
 	f := p.fields[t][string(key)]
 	if f == nil {
 		f = newField(t, string(key))
-		p.fields[t][f.key] = f
+		p.fields[t][f.key], f.id, p.byID = f, uint32(len(p.byID)), append(p.byID, f)
 	}
 	return f
 }
@@ -110,6 +120,11 @@ func (p *Parser) Reset() {
 		p.genotypes[i].word = 1 << 31 // no three bytes
 	}
 	clear(p.binary.genotypes)
+	clear(p.keySets)
+	p.batches, p.contig, p.lastSet, p.alleles = p.batches+1, "", p.lastSet[:0], [2][256]columnar.Value{}
+	for i := 0; p.slow && i < len(p.byID); i++ {
+		p.byID[i].shortcut = inExtra
+	}
 }
 
 // Parse adds a record of a chunk to the batch, with the given rank_at_pos. After an error the batch is of no use.
@@ -119,7 +134,7 @@ func (p *Parser) Parse(c *Chunk, l Locus, rank int32) error {
 	}
 	b := p.Batch
 	p.serial, p.line, p.row, p.sample, p.topAllele = p.serial+1, int64(l.Line), b.Records, -1, 0
-	p.span.Pos, p.keysStart = l.Pos, len(b.Variants[schema.InfoKeys].Data)
+	p.span.Pos, p.infoKeys = l.Pos, p.infoKeys[:0]
 	var err error
 	if p.Header.binary {
 		err = p.parseBinary(c.data[l.start:l.end])
@@ -133,7 +148,12 @@ func (p *Parser) Parse(c *Chunk, l Locus, rank int32) error {
 		p.note(AlleleBeyondAlt, "FORMAT/GT", number.AppendInt(nil, int64(p.topAllele)))
 	}
 	v := b.Variants
-	v[schema.Chrom].SetString(p.row, c.Contigs[l.Contig].Name)
+	if chrom, name := &v[schema.Chrom], c.Contigs[l.Contig].Name; name == p.contig {
+		chrom.Values = append(chrom.Values, chrom.Values[p.row-1])
+	} else {
+		chrom.SetString(p.row, name)
+		p.contig = name
+	}
 	v[schema.Pos].Set(p.row, columnar.IntValue(l.Pos))
 	v[schema.EndPos].Set(p.row, columnar.IntValue(p.span.End))
 	v[schema.SourceID].Set(p.row, columnar.IntValue(int64(p.ID)))
@@ -165,15 +185,27 @@ func (p *Parser) setID(id []byte) {
 	}
 }
 
+// keepAllele returns the value of an allele in the vector of REF or ALT.
+func keepAllele(v *columnar.Vector, known *[256]columnar.Value, allele []byte) columnar.Value {
+	if len(allele) == 0 {
+		return v.Keep(allele)
+	}
+	slot := &known[allele[len(allele)-1]+byte(len(allele))*37]
+	if text := v.Text(*slot); len(text) != len(allele) || len(text) > 1 && string(text) != string(allele) {
+		*slot = v.Keep(allele)
+	}
+	return *slot
+}
+
 func (p *Parser) setRef(ref []byte) {
 	v := &p.Batch.Variants[schema.Ref]
-	v.Set(p.row, v.Keep(ref))
+	v.Set(p.row, keepAllele(v, &p.alleles[0], ref))
 	p.span = schema.NewSpan(p.span.Pos, len(ref))
 }
 
 func (p *Parser) addAlt(alt []byte) {
 	v := &p.Batch.Variants[schema.Alt]
-	v.Values = append(v.Values, v.Keep(alt))
+	v.Values = append(v.Values, keepAllele(v, &p.alleles[1], alt))
 }
 
 // endAlts closes the list of the alleles given to addAlt.
@@ -231,8 +263,7 @@ func cutByte(text []byte, separator byte) (before, after []byte, found bool) {
 
 // useInfoKey notes that the record has the key. For a repeated key it returns a stand-in that has no column.
 func (p *Parser) useInfoKey(f *field) *field {
-	keys := &p.Batch.Variants[schema.InfoKeys]
-	keys.Data = append(append(keys.Data, f.key...), ';')
+	p.infoKeys = binary.LittleEndian.AppendUint32(p.infoKeys, f.id)
 	if !f.declared {
 		p.noteField(UndeclaredInfo, f, nil)
 	}
@@ -251,10 +282,24 @@ func standIn(f *field, use int) *field {
 
 // endInfo stores the keys given to useInfoKey.
 func (p *Parser) endInfo() {
-	if keys := &p.Batch.Variants[schema.InfoKeys]; len(keys.Data) > p.keysStart {
-		keys.Data = keys.Data[:len(keys.Data)-1]
-		keys.SetTail(p.row, p.keysStart)
+	if len(p.infoKeys) == 0 {
+		return
 	}
+	v := &p.Batch.Variants[schema.InfoKeys]
+	if string(p.infoKeys) != string(p.lastSet) {
+		x, known := p.keySets[string(p.infoKeys)]
+		if !known {
+			p.scratch = p.scratch[:0]
+			for ids := p.infoKeys; len(ids) > 0; ids = ids[4:] {
+				p.scratch = append(append(p.scratch, p.byID[binary.LittleEndian.Uint32(ids)].key...), ';')
+			}
+			if x = v.Keep(p.scratch[:len(p.scratch)-1]); len(p.keySets) < 256 {
+				p.keySets[string(p.infoKeys)] = x
+			}
+		}
+		p.lastSet, p.infoKeys, p.lastSetValue = p.infoKeys, p.lastSet, x
+	}
+	v.Set(p.row, p.lastSetValue)
 }
 
 // setFormat stores a record's FORMAT column and returns its layout.
@@ -273,7 +318,11 @@ func (p *Parser) setFormat(text []byte) (*layout, error) {
 	if isDot(text) {
 		return l, nil
 	}
-	p.Batch.Variants[schema.FormatKeys].SetText(p.row, text)
+	v := &p.Batch.Variants[schema.FormatKeys]
+	if l.batch != p.batches {
+		l.batch, l.value = p.batches, v.Keep(text)
+	}
+	v.Set(p.row, l.value)
 	for i := 0; l.irregular && i < len(l.fields); i++ {
 		if f := l.fields[i]; !f.declared {
 			p.noteField(UndeclaredFormat, f, nil)

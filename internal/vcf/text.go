@@ -3,8 +3,8 @@ package vcf
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
 	"github.com/vcf2pq/vcf2pq/internal/number"
@@ -17,15 +17,18 @@ import (
 // ends reports whether c ends a value whose keys are parted by the separator. Tab and newline are 9 and 10.
 func ends(c, separator byte) bool { return c == separator || c-'\t' < 2 }
 
+// shortValue returns the offset in a word of its first byte that is the separator or is below 11, or 8.
+func shortValue(word uint64, separator byte) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	other := word ^ uint64(separator)*ones
+	return bits.TrailingZeros64(((other-ones)&^other|(word-11*ones)&^word)&highs) / 8
+}
+
 // valueEnd returns the index of the first separator, tab or newline from at.
 func valueEnd(data []byte, at int, separator byte) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	for separators := uint64(separator) * ones; ; {
-		w := binary.LittleEndian.Uint64(data[at:])
-		other := w ^ separators
-		// The lowest set bit marks the first byte that is the separator or is below 11.
-		found := ((other-ones)&^other | (w-11*ones)&^w) & highs
-		if at += bits.TrailingZeros64(found) / 8; found != 0 {
+	for {
+		n := shortValue(number.Word(data, at), separator)
+		if at += n; n < 8 {
 			if ends(data[at], separator) {
 				return at
 			}
@@ -55,10 +58,7 @@ func (p *Parser) parseText(data []byte, at, end int) error {
 	if err := p.endAlts(); err != nil {
 		return err
 	}
-	qual := columns[3]
-	if value, next := number.ScanDouble(qual[:cap(qual)], 0); next == len(qual) && next > 0 && !p.slow {
-		p.Batch.Variants[schema.Qual].Set(p.row, columnar.DoubleValue(value))
-	} else {
+	if qual := columns[3]; !isDot(qual) && !p.setShortQual(qual) {
 		p.setQual(qual)
 	}
 	p.setFilter(columns[4])
@@ -77,6 +77,20 @@ func (p *Parser) parseText(data []byte, at, end int) error {
 	return err
 }
 
+func (p *Parser) setShortQual(text []byte) (ok bool) {
+	var value float64
+	if n := len(text); n > 8 {
+		value, n = number.ScanDouble(text[:cap(text)], 0)
+		ok = n == len(text)
+	} else if n > 0 {
+		value, ok = number.WordDouble(number.Word(text, 0), n)
+	}
+	if ok = ok && !p.slow; ok {
+		p.Batch.Variants[schema.Qual].Set(p.row, columnar.DoubleValue(value))
+	}
+	return ok
+}
+
 func (p *Parser) wrongColumns(fromID []byte) error {
 	want := 8 + len(p.Header.Samples) + int(columnar.BoolValue(p.Header.hasFormat))
 	return errorAt(p.line, "", nil, "the line has %d columns and the header has %d: the file is truncated, or the line is broken",
@@ -92,28 +106,23 @@ func (p *Parser) parseInfo(data []byte, at int) (int, error) {
 		p.Batch.Variants[schema.InfoKeys].SetString(p.row, "")
 		return at, nil
 	}
-	for previous, keys := &p.start, 0; ; at++ {
+	for previous := &p.start; ; at++ {
 		// Keys mostly come in the order of the line before.
-		low, high := binary.LittleEndian.Uint64(data[at:]), binary.LittleEndian.Uint64(data[at+8:])
+		low, high := number.Word(data, at), number.Word(data, at+8)
 		f := previous.next[0]
-		if !f.begins(low, high, data[at:]) {
-			if f = previous.next[1]; !f.begins(low, high, data[at:]) {
-				key, _, _ := cutByte(data[at:valueEnd(data, at, ';')], '=')
-				if f = nil; len(key) > 0 || data[at] == '=' {
-					f = p.field(schema.Variants, key)
-				}
-			}
-			if f != nil && f != previous.next[0] && !p.slow {
-				previous.next = [2]*field{f, previous.next[0]}
-			}
+		if !f.begins(low, high) || len(f.key) >= 16 && !f.beginsLong(data[at:]) {
+			f = p.findInfoKey(previous, data, at)
 		}
 		if f != nil { // else a stray semicolon
-			if keys++; keys > MaxKeys {
+			previous, at = f, at+len(f.key)
+			if f.record != p.serial && f.declared { // what useInfoKey would do, without the call
+				p.infoKeys = binary.LittleEndian.AppendUint32(p.infoKeys, f.id)
+				f.record, f.uses = p.serial, 1
+			} else if f = p.useInfoKey(f); len(p.infoKeys) > 4*MaxKeys {
 				return 0, errorAt(p.line, "INFO", nil, "the limit is %d keys on a line", MaxKeys)
 			}
-			previous, at = f, at+len(f.key)
-			if f = p.useInfoKey(f); data[at] == '=' {
-				at = p.parseValue(f, p.row, data, at+1, ';')
+			if data[at] == '=' {
+				at = p.parseInfoValue(f, data, at+1)
 			} else {
 				p.setBare(f)
 			}
@@ -125,18 +134,82 @@ func (p *Parser) parseInfo(data []byte, at int) (int, error) {
 	}
 }
 
-// begins reports whether text, whose first 16 bytes are low and high, begins with the field's key and =.
-func (f *field) begins(low, high uint64, text []byte) bool {
-	if f == nil || (low&f.masks[0]^f.words[0])|(high&f.masks[1]^f.words[1]) != 0 {
-		return false
+// findInfoKey returns the field of the key at data[at], or nil if there is none, and expects it after previous from now on.
+func (p *Parser) findInfoKey(previous *field, data []byte, at int) *field {
+	f := previous.next[1]
+	if !f.begins(number.Word(data, at), number.Word(data, at+8)) || len(f.key) >= 16 && !f.beginsLong(data[at:]) {
+		end := at
+		for data[end] != '=' && !ends(data[end], ';') {
+			end++
+		}
+		key := data[at:end]
+		if len(key) == 0 && data[at] != '=' {
+			return nil
+		}
+		f = p.field(schema.Variants, key)
 	}
+	if f != previous.next[0] && !p.slow {
+		previous.next = [2]*field{f, previous.next[0]}
+	}
+	return f
+}
+
+// parseInfoValue is parseValue with a shortcut for a single number of up to eight bytes.
+func (p *Parser) parseInfoValue(f *field, data []byte, at int) int {
+	word := number.Word(data, at)
+	var (
+		x      columnar.Value
+		length int
+	)
+	switch f.shortcut {
+	case asInt:
+		var value uint64
+		if value, length = number.ScanShort(data, at); length == 0 {
+			return p.parseValue(f, p.row, data, at, ';')
+		}
+		x = columnar.Value(value)
+	case asDouble:
+		length = shortValue(word, ';')
+		value, ok := number.WordDouble(word, length)
+		if x = columnar.DoubleValue(value); !ok {
+			return p.parseValue(f, p.row, data, at, ';')
+		}
+	default:
+		return p.parseValue(f, p.row, data, at, ';')
+	}
+	switch v := f.vector; {
+	case !ends(data[at+length], ';'):
+		return p.parseValue(f, p.row, data, at, ';')
+	case f.list:
+		v.StartList(p.row)
+		v.Values = append(v.Values, x)
+		p.endList(f, 1)
+	default:
+		v.Set(p.row, x)
+	}
+	return at + length
+}
+
+// begins reports whether 16 bytes of text begin with the field's key and =, or as much of that as they can.
+func (f *field) begins(low, high uint64) bool {
+	return f != nil && (low&f.masks[0]^f.words[0])|(high&f.masks[1]^f.words[1]) == 0
+}
+
+func (f *field) beginsLong(text []byte) bool {
 	n := len(f.key)
-	return n < 16 || len(text) > n && text[n] == '=' && string(text[:n]) == f.key
+	return len(text) > n && text[n] == '=' && string(text[:n]) == f.key
 }
 
 // parseValue stores the value at data[at] in a row, and returns its end.
 // Plain numbers take a shortcut, and all else goes to setValue.
 func (p *Parser) parseValue(f *field, row int, data []byte, at int, separator byte) int {
+	if f.role == endRole && f.storage == asInt && !f.list && !p.slow { // most lines of a gVCF
+		if n, next := number.ScanInt(data, at); n >= p.span.Pos && n <= math.MaxInt32 && next > at && ends(data[next], separator) {
+			p.span.ReachEnd(n)
+			f.vector.Set(row, columnar.IntValue(n))
+			return next
+		}
+	}
 	if f.role != noRole {
 		p.reach(f, data[at:valueEnd(data, at, separator)])
 	}
@@ -190,95 +263,4 @@ func (p *Parser) parseValue(f *field, row int, data []byte, at int, separator by
 	end := valueEnd(data, at, separator)
 	p.setValue(f, row, data[at:end])
 	return end
-}
-
-// parseCalls parses the FORMAT column at data[at] and the samples' columns. It returns the end of the last,
-// or -1 if the line has too few.
-func (p *Parser) parseCalls(data []byte, at, end int) (int, error) {
-	stop := valueEnd(data, at, '\t')
-	l, err := p.setFormat(data[at:stop])
-	if err != nil {
-		return 0, err
-	}
-	at = stop
-	b, samples := p.Batch, len(p.Header.Samples)
-	row := len(b.Codes)
-	if l.genotype < 0 {
-		p.addCallsWithoutGenotype()
-	}
-	for sample := 0; sample < samples; sample++ {
-		if len(l.fields) == 1 && l.genotype == 0 && p.Keep == nil && !p.slow {
-			n := p.parseShortGenotypes(data[at:end+1], samples-sample)
-			if at, sample, row = at+4*n, sample+n, row+n; sample == samples {
-				break
-			}
-		}
-		if at == end {
-			return -1, nil
-		}
-		if p.Keep != nil && !p.Keep[sample] {
-			at = valueEnd(data, at+1, '\t')
-			continue
-		}
-		p.sample = sample
-		if at, err = p.parseCall(l, row, data, at); err != nil {
-			return 0, err
-		}
-		row++
-	}
-	p.sample = -1
-	return at, nil
-}
-
-// parseCall parses the sample column after the tab at data[at], and returns its end.
-func (p *Parser) parseCall(l *layout, row int, data []byte, at int) (int, error) {
-	start := at + 1
-	for i, f := range l.fields {
-		if at++; f.storage != asGenotype {
-			at = p.parseValue(f, row, data, at, ':')
-		} else {
-			word := binary.LittleEndian.Uint32(data[at:])
-			if known := &p.genotypes[genotypeSlot(word&0xFFFFFF)]; known.word == word&0xFFFFFF && ends(byte(word>>24), ':') && !p.slow {
-				p.Batch.Codes, p.topAllele, at = append(p.Batch.Codes, known.code), max(p.topAllele, known.top), at+3
-			} else {
-				stop := valueEnd(data, at, ':')
-				if err := p.addGenotype(data[at:stop]); err != nil {
-					return 0, err
-				}
-				at = stop
-			}
-		}
-		if data[at] != ':' {
-			if i < l.genotype {
-				return at, p.addGenotype([]byte("."))
-			}
-			return at, nil
-		}
-	}
-	return 0, errorAt(p.line, p.place("the column"), data[start:valueEnd(data, at, '\t')],
-		"it has more fields than FORMAT, %s: correct the line", excerpt(l.text))
-}
-
-// parseShortGenotypes adds the calls of up to limit columns that are each a tab and three bytes seen before,
-// from the start of text, and returns how many.
-func (p *Parser) parseShortGenotypes(text []byte, limit int) int {
-	b := p.Batch
-	limit = min(limit, (len(text)-1)/4)
-	first := len(b.Codes)
-	b.Codes = slices.Grow(b.Codes, limit)
-	codes := b.Codes[first : first+limit]
-	top, n := p.topAllele, 0
-	for ; n < len(codes); n++ {
-		word := binary.LittleEndian.Uint32(text[4*n:])
-		known := &p.genotypes[genotypeSlot(word>>8)]
-		if known.word<<8|'\t' != word || known.word>>31 != 0 {
-			break
-		}
-		codes[n], top = known.code, max(top, known.top)
-	}
-	if n > 0 && !ends(text[4*n], '\t') {
-		n-- // those three bytes only began a column
-	}
-	b.Codes, p.topAllele = b.Codes[:first+n], top
-	return n
 }

@@ -95,7 +95,7 @@ func (p *Parser) setNumbers(f *field, row int, text []byte) (why Kind, fits bool
 	if widest != number.Int32 && f.storage != asDouble {
 		p.noteField(Promoted, f, text)
 		if f.storage == asInt {
-			f.storage, p.Promotions = asWideInt, append(p.Promotions, Promotion{f.table, f.column})
+			f.storage, f.shortcut, p.Promotions = asWideInt, inExtra, append(p.Promotions, Promotion{f.table, f.column})
 		}
 	}
 	for i, x := range p.parsed {
@@ -116,12 +116,16 @@ func (p *Parser) setNumbers(f *field, row int, text []byte) (why Kind, fits bool
 // endList closes a list of count elements, and checks that against the key's Number.
 func (p *Parser) endList(f *field, count int) {
 	f.vector.EndList()
-	if p.counts[fixedNumber] = f.count; count != p.counts[f.number] && f.number != anyNumber {
+	if count != p.counts[f.number] {
 		p.checkCount(f, count)
 	}
 }
 
+// checkCount takes a count that is not the one that counts has for the key's Number.
 func (p *Parser) checkCount(f *field, count int) {
+	if f.number == anyNumber || f.number == fixedNumber && count == f.count {
+		return
+	}
 	if f.number == perGenotype { // any ploidy will do
 		genotypes, alleles := 1, p.counts[perAllele]
 		for ploidy := 1; genotypes < count && alleles > 1; ploidy++ {

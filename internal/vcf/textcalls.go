@@ -1,0 +1,162 @@
+package vcf
+
+import (
+	"slices"
+
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/number"
+)
+
+// parseCalls parses the FORMAT column at data[at] and the samples' columns. It returns the end of the last,
+// or -1 if the line has too few.
+func (p *Parser) parseCalls(data []byte, at, end int) (int, error) {
+	stop := at + len(p.lastFormat())
+	if stop > end || !ends(data[stop], '\t') || string(data[at:stop]) != string(p.lastFormat()) {
+		stop = valueEnd(data, at, '\t')
+	}
+	l, err := p.setFormat(data[at:stop])
+	if err != nil {
+		return 0, err
+	}
+	at = stop
+	b, samples := p.Batch, len(p.Header.Samples)
+	row := len(b.Codes)
+	if l.genotype < 0 {
+		p.addCallsWithoutGenotype()
+	}
+	for sample := 0; sample < samples; sample++ {
+		if len(l.fields) == 1 && l.genotype == 0 && p.Keep == nil && !p.slow {
+			n := p.parseShortGenotypes(data[at:end+1], samples-sample)
+			if at, sample, row = at+4*n, sample+n, row+n; sample == samples {
+				break
+			}
+		}
+		if at == end {
+			return -1, nil
+		}
+		if p.Keep != nil && !p.Keep[sample] {
+			at = valueEnd(data, at+1, '\t')
+			continue
+		}
+		p.sample = sample
+		if at, err = p.parseCall(l, row, data, at); err != nil {
+			return 0, err
+		}
+		row++
+	}
+	p.sample = -1
+	return at, nil
+}
+
+func (p *Parser) lastFormat() []byte {
+	if p.layout == nil {
+		return nil
+	}
+	return p.layout.text
+}
+
+// parseCall parses the sample column after the tab at data[at], and returns its end.
+// Integers of up to four digits, which most of a cohort's text is, take a shortcut.
+func (p *Parser) parseCall(l *layout, row int, data []byte, at int) (int, error) {
+	start := at + 1
+	for i, f := range l.fields {
+		at++
+		word := number.Word(data, at)
+		value, width := number.TinyInt(word)
+		after := byte(word >> width)
+		switch v := f.vector; {
+		case f.storage == asGenotype:
+			after = byte(word >> 24)
+			if known := &p.genotypes[genotypeSlot(uint32(word)&0xFFFFFF)]; known.word == uint32(word)&0xFFFFFF && ends(after, ':') && !p.slow {
+				p.Batch.Codes, p.topAllele, at = append(p.Batch.Codes, known.code), max(p.topAllele, known.top), at+3
+				break
+			}
+			stop := valueEnd(data, at, ':')
+			if err := p.addGenotype(data[at:stop]); err != nil {
+				return 0, err
+			}
+			at, after = stop, data[stop]
+		case width != 0 && f.shortcut == asInt && f.list:
+			v.StartList(row)
+			values, next := append(v.Values, columnar.Value(value)), at+int(width/8)
+			for after == ',' && width != 0 {
+				word = number.Word(data, next+1)
+				value, width = number.TinyInt(word)
+				values, next, after = append(values, columnar.Value(value)), next+1+int(width/8), byte(word>>width)
+			}
+			if width == 0 || !ends(after, ':') {
+				at = p.parseValue(f, row, data, at, ':')
+				after = data[at]
+				break
+			}
+			count := len(values) - len(v.Values)
+			v.Values, v.Ends, at = values, append(v.Ends, int32(len(values))), next
+			if count != p.counts[f.number] {
+				p.checkCount(f, count)
+			}
+		case width != 0 && f.shortcut != inExtra && !f.list && ends(after, ':'):
+			x := columnar.Value(value)
+			if f.shortcut != asInt {
+				x = columnar.DoubleValue(float64(int32(value)))
+			}
+			v.Set(row, x)
+			at += int(width / 8)
+		case byte(word) == '.' && ends(byte(word>>8), ':') && !p.slow:
+			at, after = at+1, byte(word>>8)
+		default:
+			at = p.parseValue(f, row, data, at, ':')
+			after = data[at]
+		}
+		if after != ':' {
+			if i < l.genotype {
+				return at, p.addGenotype([]byte("."))
+			}
+			return at, nil
+		}
+	}
+	return 0, errorAt(p.line, p.place("the column"), data[start:valueEnd(data, at, '\t')],
+		"it has more fields than FORMAT, %s: correct the line", excerpt(l.text))
+}
+
+// parseShortGenotypes adds the calls of up to limit columns that are each a tab and three bytes seen before,
+// from the start of text, and returns how many.
+func (p *Parser) parseShortGenotypes(text []byte, limit int) int {
+	b := p.Batch
+	limit = min(limit, (len(text)-1)/4)
+	first := len(b.Codes)
+	b.Codes = slices.Grow(b.Codes, limit)
+	codes := b.Codes[first : first+limit]
+	top, n := p.topAllele, 0
+	// Once a genotype has come six times in a row, eight calls of it are taken at once.
+	var (
+		common uint64 // two columns of it
+		group  [8]int32
+	)
+groups:
+	for n < len(codes) {
+		if len(codes)-n >= 8 && common != 0 &&
+			(number.Word(text, 4*n)^common)|(number.Word(text, 4*n+8)^common)|(number.Word(text, 4*n+16)^common)|(number.Word(text, 4*n+24)^common) == 0 {
+			*(*[8]int32)(codes[n:]), n = group, n+8
+			continue
+		}
+		for end := min(n+8, len(codes)); n < end; n++ {
+			word := uint32(number.Word(text, 4*n))
+			known := &p.genotypes[genotypeSlot(word>>8)]
+			if uint64(known.word)<<8|'\t' != uint64(word) {
+				break groups
+			}
+			codes[n], top = known.code, max(top, known.top)
+		}
+		if common == 0 && n >= 8 {
+			if pair := number.Word(text, 4*n-8); pair>>32 == pair&0xFFFFFFFF && pair == number.Word(text, 4*n-16) && pair == number.Word(text, 4*n-24) {
+				common = pair
+				columnar.Fill(group[:], codes[n-1])
+			}
+		}
+	}
+	if n > 0 && !ends(text[4*n], '\t') {
+		n-- // those three bytes only began a column
+	}
+	b.Codes, p.topAllele = b.Codes[:first+n], top
+	return n
+}
