@@ -60,7 +60,7 @@ func (f *inputFlags) bind(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&o.InfoFields, "info-fields", nil, "give columns only to these INFO `keys`; the rest go to info_extra")
 	flags.StringSliceVar(&o.FormatFields, "format-fields", nil, "the same for FORMAT `keys` and fmt_extra")
 	flags.BoolVar(&o.Strict, "strict", false, "refuse a file that departs from its header, instead of reporting it")
-	flags.StringVar(&f.archive, "archive", "copy", "`how` to keep each file: copy, or reference (its path and checksum)")
+	flags.StringVar(&f.archive, "archive", "copy", "`how` to keep each file: copy, or reference (its path and checksum only)")
 	bindLayout(flags, &o.Layout)
 	bindResources(flags, &o.Resources)
 	flags.BoolVar(&o.NoSignRequest, "no-sign-request", false, "read s3 URLs without credentials")
@@ -93,6 +93,9 @@ func (f *inputFlags) resolve(args []string) (inputs []ingest.Input, err error) {
 			inputs = append(inputs, ingest.Input{Path: strings.TrimSpace(path), SampleID: strings.TrimSpace(id)})
 			return nil
 		})
+		if err == nil && len(inputs) == len(args) {
+			err = fmt.Errorf("--files-from: %s names no file", f.filesFrom)
+		}
 	}
 	if err == nil && len(inputs) == 0 {
 		err = cli.Usagef("name a VCF or BCF file, or - for standard input")
@@ -121,6 +124,9 @@ func readRenames(values []string) (map[string]string, error) {
 				}
 				return add(columns[0], columns[1])
 			})
+			if err == nil && len(renames) == 0 {
+				err = fmt.Errorf("%s names no sample", value)
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("--rename: %w", err)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -32,6 +33,8 @@ Look up records in a store with the region command, or read its folders with Duc
   region my.store chr1:100000-200000`,
 		Version: cli.Version(), SilenceErrors: true, SilenceUsage: true,
 	}
+	cobra.AddTemplateFunc("flagHelp", cli.FlagHelp)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", " | flagHelp"))
 	for _, command := range commands {
 		root.AddCommand(command())
 	}

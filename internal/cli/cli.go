@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"strings"
 	"syscall"
+
+	"github.com/spf13/pflag"
 )
 
 // version is set by the release script.
@@ -47,4 +50,10 @@ func Exit(stderr io.Writer, command string, err error) int {
 	}
 	_, _ = fmt.Fprintf(stderr, "%s: %v\n", command, err)
 	return 1
+}
+
+// FlagHelp lists flags for a help page, wrapped, and without the values that a switch may take.
+func FlagHelp(flags *pflag.FlagSet) string {
+	const values = "[=true|false]"
+	return strings.ReplaceAll(flags.FlagUsagesWrapped(120), values, strings.Repeat(" ", len(values)))
 }
