@@ -170,7 +170,8 @@ func (f *Formatter) AppendInfo(dst []byte, b *batch.Batch, record int) []byte {
 	extra := extraCursor(b, schema.Variants, record)
 	if len(extra.keys) > 0 && extra.at(schema.QualKey) {
 		extra.take(nil)
-	} else if len(extra.keys) == 0 && len(keys) == 1 && keys[0].Name == "" {
+	}
+	if len(extra.keys) == 0 && len(keys) == 1 && keys[0].Name == "" {
 		return dst // an empty column
 	}
 	for _, key := range keys {

@@ -14,7 +14,6 @@ package vcf
 
 import (
 	"bytes"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -131,12 +130,12 @@ func (h *Header) addLine(raw []byte) (done bool, err error) {
 			return false, err
 		}
 		if index, numbered := attributes["IDX"]; numbered && h.binary {
-			if at := bytes.LastIndex(raw, []byte(",IDX="+index)); at >= 0 {
-				raw = slices.Concat(raw[:at], raw[at+len(",IDX=")+len(index):])
+			if at := strings.LastIndex(line, ",IDX="+index); at >= 0 {
+				line = line[:at] + line[at+len(",IDX=")+len(index):]
 			}
 		}
 	}
-	h.Text = append(append(h.Text, raw...), '\n')
+	h.Text = append(append(h.Text, line...), '\n')
 	return false, nil
 }
 

@@ -229,6 +229,11 @@ func (p *Parser) endAlts() error {
 }
 
 func (p *Parser) setFilter(text []byte) {
+	if len(text) > 0 && (text[0] == ';' || text[len(text)-1] == ';') {
+		if text = bytes.Trim(text, ";"); len(text) == 0 {
+			return
+		}
+	}
 	if isDot(text) {
 		return
 	}
@@ -237,7 +242,9 @@ func (p *Parser) setFilter(text []byte) {
 	known, declared := len(text) > 0 && string(text) == string(p.filter), true
 	for rest, more := text, true; more; {
 		var name []byte
-		name, rest, more = cutByte(rest, ';')
+		if name, rest, more = cutByte(rest, ';'); len(name) == 0 && more {
+			continue
+		}
 		v.Values = append(v.Values, v.KeepRepeated(name))
 		if !known && !p.Header.Filters[string(name)] {
 			declared = false

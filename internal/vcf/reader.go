@@ -131,8 +131,8 @@ func (r *Reader) readBinaryHeader() error {
 }
 
 // Next returns about size bytes of whole records in the memory of buffer, or io.EOF.
-// Where it can, it keeps records of one position together. A fault in the stream is not an [Error],
-// since the reader does not count lines: it lies after the records returned so far.
+// Where it can, it keeps records of one position together. The reader does not count lines:
+// a fault lies after the records returned so far, and the line of an [Error] counts from there.
 func (r *Reader) Next(buffer []byte, size int) ([]byte, error) {
 	chunk := append(buffer[:0], r.carry...)
 	for size = max(size, 2*len(chunk)); ; size = min(2*size, MaxLineBytes+1<<20) {
@@ -149,7 +149,7 @@ func (r *Reader) Next(buffer []byte, size int) ([]byte, error) {
 		cut := cutText
 		if r.Header.binary {
 			cut = cutBinary
-		} else if r.ended && chunk[len(chunk)-1] != '\n' {
+		} else if r.ended && chunk[len(chunk)-1] != '\n' && !cutShort(chunk[bytes.LastIndexByte(chunk, '\n')+1:], len(r.Header.Samples)) {
 			chunk = append(chunk, '\n')
 		}
 		whole, lastPosition, err := cut(chunk)
@@ -163,10 +163,22 @@ func (r *Reader) Next(buffer []byte, size int) ([]byte, error) {
 			r.carry = append(r.carry[:0], chunk[whole:]...)
 			return chunk[:whole], nil
 		}
-		if r.ended {
+		if r.ended && r.Header.binary {
 			return nil, errors.New("the BCF is truncated inside a record: copy or download the file again")
+		} else if r.ended {
+			return nil, errorAt(1, "", nil, "the file ends without a newline, and its last sample has fewer fields than FORMAT, "+
+				"so it is probably truncated: copy it again, or if it is whole, add the newline")
 		}
 	}
+}
+
+// cutShort reports whether a last line that has no newline ends in a call which has values but lacks fields.
+func cutShort(line []byte, samples int) bool {
+	if samples == 0 || line[len(line)-1] == '\r' || bytes.Count(line, []byte("\t")) != 8+samples {
+		return false
+	}
+	format, call := bytes.SplitN(line, []byte("\t"), 10)[8], line[bytes.LastIndexByte(line, '\t')+1:]
+	return bytes.Count(call, []byte(":")) < bytes.Count(format, []byte(":")) && len(bytes.Trim(call, "./|:")) > 0
 }
 
 // cutText returns the end of the last whole line, and the start of the last run of lines of one position.
