@@ -1,0 +1,141 @@
+package filter
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"strings"
+)
+
+// compilePattern returns the test for what follows a ~. That is a POSIX basic regular expression with GNU's
+// additions, as in grep: | + ? ( ) { } are plain characters until a backslash precedes them.
+// A final /i ignores case.
+func compilePattern(pattern string) (func(text []byte) bool, error) {
+	flags := "(?s)"
+	if stem, found := strings.CutSuffix(pattern, "/i"); found && stem != "" && !strings.HasSuffix(stem, `\`) {
+		pattern, flags = stem, "(?si)"
+	}
+	translated, err := translatePattern(pattern)
+	if err != nil {
+		return nil, err
+	}
+	compiled, err := regexp.Compile(flags + translated)
+	if fault, is := errors.AsType[*syntax.Error](err); is {
+		return nil, errors.New(string(fault.Code)) // the rest quotes the translation
+	} else if err != nil {
+		return nil, err
+	}
+	words := plainWords(pattern)
+	if words == nil || flags != "(?s)" {
+		return compiled.Match, nil
+	}
+	return func(text []byte) bool {
+		for _, word := range words {
+			if bytes.Contains(text, word) {
+				return true
+			}
+		}
+		return false
+	}, nil
+}
+
+// plainWords returns the alternatives of a pattern if each is plain text, and else nil.
+func plainWords(pattern string) (words [][]byte) {
+	for word := range strings.SplitSeq(pattern, `\|`) {
+		if strings.ContainsAny(word, `\.[*^$`) {
+			return nil
+		}
+		words = append(words, []byte(word))
+	}
+	return words
+}
+
+// translatePattern spells a basic regular expression in Go's syntax.
+func translatePattern(pattern string) (string, error) {
+	var out strings.Builder
+	for opens := true; pattern != ""; { // opens: there is nothing to repeat yet
+		piece, length := regexp.QuoteMeta(pattern[:1]), 1
+		var err error
+		switch rest := pattern[1:]; pattern[0] {
+		case '.':
+			piece = "."
+		case '*':
+			if !opens {
+				piece = "*"
+			}
+		case '^':
+			if opens && !strings.HasSuffix(out.String(), "^") {
+				piece = "^"
+			}
+		case '$':
+			if rest == "" || strings.HasPrefix(rest, `\)`) || strings.HasPrefix(rest, `\|`) {
+				piece = "$"
+			}
+		case '[':
+			piece, length, err = translateBracket(pattern)
+		case '\\':
+			piece, length, err = translateEscape(pattern)
+		}
+		if piece == "?" {
+			piece = "{0,1}" // after another repetition, Go would read ? as asking for the shortest match
+		}
+		if err != nil {
+			return "", err
+		}
+		out.WriteString(piece)
+		opens, pattern = piece == "(" || piece == "|" || piece == "^", pattern[length:]
+	}
+	return out.String(), nil
+}
+
+// translateEscape translates the backslash that pattern begins with, and what it governs.
+func translateEscape(pattern string) (piece string, length int, err error) {
+	if len(pattern) < 2 {
+		return "", 0, errors.New("it ends in a backslash")
+	}
+	switch c := pattern[1:2]; {
+	case strings.Contains("()|+?", c):
+		return c, 2, nil
+	case strings.Contains("wWsSbB", c):
+		return pattern[:2], 2, nil
+	case c == "{":
+		counts, _, closed := strings.Cut(pattern[2:], `\}`)
+		if !closed || counts == "" || strings.Trim(strings.Replace(counts, ",", "", 1), "0123456789") != "" {
+			return "", 0, errors.New(`a repetition is \{2\}, \{2,\} or \{2,5\}`)
+		}
+		if length = len(counts) + 4; counts[0] == ',' {
+			counts = "0" + counts
+		}
+		return "{" + counts + "}", length, nil
+	case strings.Contains("<>`'", c), c >= "0" && c <= "9", strings.ToUpper(c) != strings.ToLower(c):
+		return "", 0, fmt.Errorf(`\%s is not supported`, c)
+	}
+	return regexp.QuoteMeta(pattern[1:2]), 2, nil
+}
+
+// translateBracket translates the set that pattern begins with. A backslash in it is a plain character.
+func translateBracket(pattern string) (piece string, length int, err error) {
+	first := 1
+	if strings.HasPrefix(pattern, "[^") {
+		first = 2
+	}
+	out := []byte(pattern[:first])
+	for at := first; at < len(pattern); at++ {
+		switch rest := pattern[at:]; {
+		case rest[0] == ']' && at > first:
+			return string(out) + "]", at + 1, nil
+		case strings.HasPrefix(rest, "[:") && strings.Contains(rest[2:], ":]"):
+			end := strings.Index(rest[2:], ":]") + 4
+			out, at = append(out, rest[:end]...), at+end-1
+		case strings.HasPrefix(rest, "[."), strings.HasPrefix(rest, "[="):
+			return "", 0, fmt.Errorf("%s inside [] is not supported", rest[:2])
+		case rest[0] == '\\' || rest[0] == '[' || rest[0] == ']':
+			out = append(out, '\\', rest[0])
+		default:
+			out = append(out, rest[0])
+		}
+	}
+	return "", 0, errors.New("a [ is not closed")
+}

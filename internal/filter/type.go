@@ -1,0 +1,123 @@
+package filter
+
+import (
+	"strings"
+
+	"github.com/vcf2pq/vcf2pq/internal/batch"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// types is a set of the kinds of alleles.
+type types uint8
+
+const (
+	snpType types = 1 << iota
+	mnpType
+	indelType
+	breakendType
+	overlapType
+	otherType
+	refType // a record has it only if it has no other
+)
+
+func parseType(name string) (types, error) {
+	switch strings.ToLower(name) {
+	case "snp", "snps":
+		return snpType, nil
+	case "mnp", "mnps":
+		return mnpType, nil
+	case "indel", "indels":
+		return indelType, nil
+	case "bnd":
+		return breakendType, nil
+	case "overlap":
+		return overlapType, nil
+	case "other":
+		return otherType, nil
+	case "ref":
+		return refType, nil
+	}
+	return 0, refuse("", "%q is no type: they are snps, indels, mnps, bnd, overlap, other and ref", name)
+}
+
+// AnyType passes the records that have an allele of one of the named types. An error is an [*Error].
+func AnyType(names []string) (*Condition, error) {
+	var wanted types
+	for _, name := range names {
+		t, err := parseType(name)
+		if err != nil {
+			return nil, err
+		}
+		wanted |= t
+	}
+	return typeComparison(like, wanted), nil
+}
+
+// typeComparison is TYPE="snp", which every allele must be, or TYPE~"snp", which one must.
+func typeComparison(op operator, wanted types) *Condition {
+	return onRecords(func(_ *Evaluator, b *batch.Batch, pass []bool) {
+		refs, alts := &b.Variants[schema.Ref], &b.Variants[schema.Alt]
+		for record := range pass {
+			var found types
+			for _, alt := range alts.List(record) {
+				found |= typeOf(refs.TextAt(record), alts.Text(alt))
+			}
+			if found &^= refType; found == 0 {
+				found = refType
+			}
+			pass[record] = (found == wanted || op.matches() && found&wanted != 0) != op.negated()
+		}
+	}, schema.Ref, schema.Alt)
+}
+
+// typeOf classes an allele as htslib 1.16 does.
+func typeOf(ref, alt []byte) types {
+	switch {
+	case string(alt) == "*":
+		return overlapType
+	case len(ref) == 1 && len(alt) == 1:
+		if alt[0] == ref[0] || alt[0] == '.' || alt[0] == 'X' {
+			return refType
+		}
+		return snpType
+	case len(alt) == 0, string(alt) == "<*>", string(alt) == "<NON_REF>", string(alt) == "<X>":
+		return refType
+	case alt[0] == '<':
+		return otherType
+	case isBracket(alt[0]):
+		return breakendType
+	}
+	for len(ref) > 0 && len(alt) > 0 && sameBase(ref[0], alt[0]) {
+		ref, alt = ref[1:], alt[1:]
+	}
+	if len(ref) == 0 && len(alt) > 0 && isBracket(alt[0]) {
+		return breakendType
+	}
+	for len(ref) > 0 && len(alt) > 0 && sameBase(ref[len(ref)-1], alt[len(alt)-1]) {
+		ref, alt = ref[:len(ref)-1], alt[:len(alt)-1]
+	}
+	switch {
+	case len(ref) == 0 && len(alt) == 0:
+		return refType
+	case len(ref) == 0 || len(alt) == 0:
+		return indelType
+	case len(ref) != len(alt):
+		return otherType
+	case len(ref) == 1:
+		return snpType
+	}
+	return mnpType
+}
+
+func isBracket(c byte) bool { return c == '[' || c == ']' }
+
+func sameBase(a, b byte) bool { return a == b || a^b == 'a'-'A' && (a|b)-'a' < 26 }
+
+// altCountComparison is a comparison of N_ALT.
+func altCountComparison(m *matcher) *Condition {
+	return onRecords(func(_ *Evaluator, b *batch.Batch, pass []bool) {
+		for record := range pass {
+			pass[record] = m.ofNumber(float64(len(b.Variants[schema.Alt].List(record))))
+		}
+	}, schema.Alt)
+}
