@@ -1,0 +1,217 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"sync/atomic"
+
+	"github.com/vcf2pq/vcf2pq/internal/inflate"
+	"github.com/vcf2pq/vcf2pq/internal/store"
+	"github.com/vcf2pq/vcf2pq/internal/vcf"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// Estimate is what an ingest would write, going by samples of its inputs.
+type Estimate struct {
+	// Schema has the columns that the store would have, and Before those that it has, or nil for a new store.
+	Schema, Before *schema.Schema
+	Sources        []SourceEstimate
+	// Parts counts the new parts. Rows and Bytes have what each [schema.Table] gains.
+	Parts        int64
+	Rows, Bytes  [2]int64
+	ArchiveBytes int64
+	// Notes has what the user should know besides: sibling columns, rewritten parts, replaced samples.
+	Notes []string
+}
+
+// SourceEstimate says what would become of one input.
+type SourceEstimate struct {
+	Name    string
+	Samples int
+	Records int64
+	// Duplicate is the ID of the source that has these bytes already, or 0.
+	Duplicate int32
+	// StartOnly says that the input cannot seek, so that the figures come from its first records alone.
+	StartOnly bool
+	// Refusal is why the ingest would fail, or nil. A fault outside the samples is not seen.
+	Refusal error
+}
+
+// Plan estimates what [Ingest] would write, by converting samples of the inputs. It changes nothing.
+// The store in dir may be read-only or missing, and dir may be empty.
+func Plan(ctx context.Context, dir string, inputs []Input, options Options) (*Estimate, error) {
+	if len(inputs) == 0 {
+		return nil, errors.New("there is no file to plan for")
+	}
+	scratch, err := os.MkdirTemp("", "vcf2pq-plan-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }() // it holds only headers
+	staging, state, err := store.Scratch(ctx, dir, scratch)
+	if err != nil {
+		return nil, err
+	}
+	j, err := newJob(staging, state, options)
+	if err != nil {
+		return nil, err
+	}
+	e := &Estimate{}
+	if state.Manifest.Generation > 0 {
+		e.Before = state.Schema
+	}
+	var samplers []*sampler
+	for i, input := range inputs {
+		p := &sampler{job: j, shares: map[string]float64{}, seen: map[string][2]int64{}}
+		result, err := p.sample(ctx, input, state.NextSource+int32(i))
+		if err != nil {
+			return nil, p.source.explain(err)
+		}
+		e.Sources, samplers = append(e.Sources, result), append(samplers, p)
+	}
+	if err := j.checkChoicesUsed(); err != nil {
+		return nil, err
+	}
+	j.rehearse(ctx, state, samplers, e)
+	return e, nil
+}
+
+// countingReader counts the bytes that have been read. It gives few at a time, so that few wait unused in a buffer.
+type countingReader struct {
+	io.Reader
+	ctx   context.Context
+	count atomic.Int64
+}
+
+func (c *countingReader) Read(p []byte) (int, error) {
+	if err := context.Cause(c.ctx); err != nil {
+		return 0, err
+	}
+	n, err := c.Reader.Read(p[:min(len(p), 16<<10)])
+	c.count.Add(int64(n))
+	return n, err
+}
+
+// sample opens an input as an ingest does, and samples it as widely as it allows.
+func (p *sampler) sample(ctx context.Context, in Input, id int32) (result SourceEstimate, err error) {
+	s := &source{name: in.name(), Source: store.Source{ID: id}}
+	s.origin = store.Origin{
+		ID: id, Kind: store.KindVariants, FileName: in.fileName(),
+		Options: store.Options{InfoFields: p.options.InfoFields, FormatFields: p.options.FormatFields},
+	}
+	p.source = s
+	raw, err := in.open(ctx, p.options.NoSignRequest)
+	if err != nil {
+		return result, err
+	}
+	defer raw.Close()
+	counted := &countingReader{Reader: raw, ctx: ctx}
+	defer s.close()
+	if err := p.readHeader(counted, in.SampleID); err != nil {
+		return result, err
+	}
+	// What this refuses, the rehearsal refuses again.
+	if err := p.checkEarly(ctx, s, in); ctx.Err() != nil {
+		return result, err
+	}
+	result = SourceEstimate{Name: s.name, Samples: s.Samples.Count(), Duplicate: s.duplicateOf}
+	if s.duplicateOf != 0 {
+		return result, nil
+	}
+	p.costs.findings = s.reader.Header.Findings
+	sampled := false
+	// An input that fails here is a pipe, or on a server that knows no ranges.
+	if file, err := in.openSeekable(ctx, p.options.NoSignRequest); err == nil {
+		defer file.Close()
+		if s.origin.Size = file.Size(); file.kind != inflate.Sequential && file.Size() >= seekBytes {
+			if sampled, err = p.sampleAcross(ctx, file); err != nil {
+				return result, err
+			}
+		}
+	}
+	if !sampled {
+		result.StartOnly, err = p.sampleStream(ctx, s.origin.Size, counted.count.Load)
+		s.origin.Size = max(s.origin.Size, counted.count.Load())
+	}
+	return result, err
+}
+
+// readHeader is the start of a conversion without an intake, whose reading ahead would hide how far it has come.
+func (p *sampler) readHeader(raw io.Reader, sampleID string) (err error) {
+	s := p.source
+	if s.plain, err = inflate.Open(raw, cap(p.workers)); err != nil {
+		return err
+	}
+	if s.reader, err = vcf.NewReader(s.plain); err != nil {
+		return err
+	}
+	if err := p.chooseSamples(s, sampleID); err != nil {
+		return err
+	}
+	return p.plan(s)
+}
+
+// rehearse puts the sampled sources through the checks of a commit, on a state that is then thrown away.
+func (j *job) rehearse(ctx context.Context, state *store.State, samplers []*sampler, e *Estimate) {
+	replace := j.options.Replace
+	if replace { // so that nothing is rewritten
+		j.options.Replace, j.options.SameSample = false, true
+	}
+	registry, wide := newContigRegistry(state.Contigs), state.Schema
+	for i, p := range samplers {
+		s := p.source
+		if s.duplicateOf != 0 {
+			continue
+		}
+		wide = wide.Union(s.schema)
+		for _, contig := range slices.Sorted(maps.Keys(p.seen)) {
+			s.origin.Ranges = append(s.origin.Ranges, store.Range{Contig: contig, First: p.seen[contig][0], Last: p.seen[contig][1]})
+		}
+		if clashes := findClashes(state, s); replace && len(clashes) > 0 {
+			e.Notes = append(e.Notes, fmt.Sprintf("%s would replace the calls of its samples in source %d", s.name, clashes[0].source))
+		}
+		_, e.Sources[i].Refusal = j.admit(ctx, state, registry, s, nil, &Report{})
+		if findings := p.costs.findings.List(); j.options.Strict && len(findings) > 0 {
+			e.Sources[i].Refusal = inSample(findings[0].Refusal(), "a sample")
+		}
+	}
+	e.Schema, e.Notes = wide, append(e.Notes, schemaNotes(state.Schema, wide, len(state.Parts))...)
+	for i, p := range samplers {
+		before := e.Rows[schema.Variants]
+		p.addTo(e)
+		e.Sources[i].Records = e.Rows[schema.Variants] - before
+	}
+}
+
+// addTo scales the samples up to the whole source.
+func (p *sampler) addTo(e *Estimate) {
+	if p.source.duplicateOf == 0 && !p.options.ArchiveByReference {
+		e.ArchiveBytes += p.source.origin.Size
+	}
+	c := &p.costs
+	if c.rows[schema.Variants] == 0 {
+		return
+	}
+	var (
+		total float64
+		parts int64
+	)
+	for _, share := range p.shares {
+		total += share
+	}
+	for _, share := range p.shares {
+		parts += c.parts(p.plainBytes*share/total, p.chunkBytes, e.Schema, p.out)
+	}
+	e.Parts += parts
+	for t, rows := range c.rows {
+		if scale := p.plainBytes / c.plain; rows > 0 {
+			e.Rows[t] += int64(scale*rows + 0.5)
+			e.Bytes[t] += int64(scale*c.bytes[t] + float64(parts)*fileSize(e.Schema.Leaves(schema.Table(t)), nil))
+		}
+	}
+}

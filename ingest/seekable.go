@@ -1,0 +1,78 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/vcf2pq/vcf2pq/internal/inflate"
+	"github.com/vcf2pq/vcf2pq/internal/ordered"
+	"github.com/vcf2pq/vcf2pq/internal/remote"
+)
+
+// seekable is an input that can be read at any offset.
+type seekable struct {
+	*io.SectionReader
+	io.Closer
+	kind inflate.Kind
+}
+
+var errPipe = errors.New("a pipe cannot be read in pieces: save it as a file")
+
+func (in Input) openSeekable(ctx context.Context, noSignRequest bool) (f *seekable, err error) {
+	if size, regular := in.size(); regular {
+		file, err := os.Open(in.Path)
+		if err != nil {
+			return nil, errors.Unwrap(err) // the caller names the file
+		}
+		f = &seekable{SectionReader: io.NewSectionReader(file, 0, size), Closer: file}
+	} else if in.Reader == nil && remote.IsURL(in.Path) {
+		file, err := remote.OpenFile(ctx, in.Path, remote.Options{NoSignRequest: noSignRequest})
+		if err != nil {
+			return nil, err
+		}
+		f = &seekable{SectionReader: io.NewSectionReader(file, 0, file.Size()), Closer: file}
+	} else if _, err := os.Stat(in.Path); err != nil && in.Reader == nil {
+		return nil, errors.Unwrap(err)
+	} else {
+		return nil, errPipe
+	}
+	if f.kind, err = inflate.KindOf(f.SectionReader); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+// stream reads a range of the file in order, with several reads in flight so that a remote one keeps up.
+func (f *seekable) stream(ctx context.Context, from, to int64) io.ReadCloser {
+	if _, local := f.Closer.(*os.File); local {
+		return io.NopCloser(io.NewSectionReader(f, from, to-from))
+	}
+	const ahead, step = 4, 4 << 20
+	r, w := io.Pipe()
+	fetch := func(_ context.Context, submit ordered.Submit[[]byte]) (err error) {
+		for at := from; at < to && err == nil; at += step {
+			data := make([]byte, min(step, to-at))
+			section := io.NewSectionReader(f, at, int64(len(data)))
+			err = submit(func() ([]byte, error) {
+				_, err := io.ReadFull(section, data)
+				return data, err
+			})
+		}
+		return err
+	}
+	go func() {
+		w.CloseWithError(ordered.Run(ctx, ahead, fetch, func(data []byte) error {
+			_, err := w.Write(data)
+			return err
+		}))
+	}()
+	return r
+}
+
+// readCloser reads from one thing and closes another.
+type readCloser struct {
+	io.Reader
+	io.Closer
+}

@@ -1,0 +1,169 @@
+package ingest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/vcf2pq/vcf2pq/internal/htsindex"
+	"github.com/vcf2pq/vcf2pq/internal/inflate"
+	"github.com/vcf2pq/vcf2pq/internal/vcf"
+)
+
+// findCuts sets the cuts that the index offers nearest to the wanted bytes of the file. There may be fewer.
+func (in *shardInput) findCuts(ctx context.Context, wanted []int64, noSignRequest bool) error {
+	if len(wanted) == 0 {
+		return nil
+	}
+	file, err := Input{Path: in.Location}.openSeekable(ctx, noSignRequest)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if file.kind != inflate.BGZF {
+		return errors.New("only BGZF can be cut into shards: compress it with bgzip and index it with bcftools index, or use fewer shards")
+	}
+	index, name, err := readIndex(ctx, in.Location, noSignRequest)
+	if err != nil {
+		return err
+	}
+	head, err := vcf.NewReader(inflate.NewCursor(file.SectionReader, 0))
+	if err != nil {
+		return err
+	}
+	if in.Cuts, err = cutNear(ctx, file, head, index, wanted); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("%s does not fit it (%w): make the index again with bcftools index -f", name, err)
+	}
+	return err
+}
+
+// readIndex reads the index beside a file. Like htslib, it prefers a .csi.
+func readIndex(ctx context.Context, location string, noSignRequest bool) (*htsindex.Index, string, error) {
+	var missing error
+	for _, suffix := range []string{".csi", ".tbi"} {
+		in := Input{Path: location + suffix}
+		r, err := in.open(ctx, noSignRequest)
+		if missing = err; err != nil {
+			continue
+		}
+		index, err := htsindex.Read(r)
+		if err = errors.Join(err, r.Close()); err != nil {
+			err = fmt.Errorf("%s cannot be read (%w): make the index again with bcftools index -f", in.fileName(), err)
+		}
+		return index, in.fileName(), err
+	}
+	return nil, "", fmt.Errorf("it needs a .csi or .tbi index beside it to be cut into shards (%w): make one with bcftools index", missing)
+}
+
+func cutNear(ctx context.Context, file *seekable, head *vcf.Reader, index *htsindex.Index, wanted []int64) ([]cut, error) {
+	if err := checkEnds(file, head, index); err != nil || len(index.Starts) == 0 {
+		return nil, err
+	}
+	var starts []inflate.Offset
+	for _, at := range wanted {
+		i, _ := slices.BinarySearchFunc(index.Starts, inflate.Offset{Block: at}, inflate.Offset.Compare)
+		if i == len(index.Starts) || i > 0 && at-index.Starts[i-1].Block < index.Starts[i].Block-at {
+			i--
+		}
+		if i > 0 {
+			starts = append(starts, index.Starts[i])
+		}
+	}
+	starts = slices.Compact(starts)
+	cuts := make([]cut, len(starts))
+	finding, ctx := errgroup.WithContext(ctx)
+	finding.SetLimit(8) // for a remote file, these mostly wait
+	for i, start := range starts {
+		finding.Go(func() (err error) {
+			if err = context.Cause(ctx); err == nil {
+				cuts[i], err = cutAfter(file, head.Header, start)
+			}
+			return err
+		})
+	}
+	err := finding.Wait()
+	cuts = slices.DeleteFunc(cuts, func(c cut) bool { return c.Before == "" })
+	slices.SortFunc(cuts, func(a, b cut) int { return a.Compare(b.Offset) })
+	return slices.Compact(cuts), err
+}
+
+// enter returns a cursor that has read up to an offset, and the bytes that it has read.
+func enter(file *seekable, at inflate.Offset) (*inflate.Cursor, []byte, error) {
+	if at.Block < 0 || at.Block > file.Size() {
+		return nil, nil, errors.New("it points past the end of the file")
+	}
+	cursor, skipped := inflate.NewCursor(file.SectionReader, at.Block), make([]byte, at.Skip)
+	_, err := io.ReadFull(cursor, skipped)
+	return cursor, skipped, err
+}
+
+// checkEnds checks that the records start and end where the index has them.
+func checkEnds(file *seekable, head *vcf.Reader, index *htsindex.Index) error {
+	const size = 4 << 10
+	first, err := head.Next(nil, size)
+	if len(index.Starts) == 0 || err != nil {
+		if len(index.Starts) == 0 && errors.Is(err, io.EOF) {
+			return nil
+		}
+		return errors.Join(errors.New("they do not start with the same record"), err)
+	}
+	cursor, _, err := enter(file, index.Starts[0])
+	if err != nil {
+		return err
+	}
+	indexed := make([]byte, len(first))
+	n, err := io.ReadFull(cursor, indexed)
+	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return err
+	} else if !bytes.Equal(bytes.TrimSpace(indexed[:n]), bytes.TrimSpace(first)) {
+		return errors.New("they do not start with the same record")
+	}
+	if cursor, _, err = enter(file, index.End); err != nil {
+		return err
+	}
+	rest, err := io.ReadAll(io.LimitReader(cursor, size))
+	if len(bytes.TrimSpace(rest)) > 0 {
+		return errors.New("the file goes on after the last indexed record")
+	}
+	return err
+}
+
+// cutAfter returns a cut soon after the record at start, or the zero value if the file ends first.
+// It keeps the records of one position together, so that no slice needs another to know their ranks.
+func cutAfter(file *seekable, h *vcf.Header, start inflate.Offset) (cut, error) {
+	cursor, skipped, err := enter(file, start)
+	if err != nil {
+		return cut{}, err
+	}
+	if !h.Binary() && start.Skip > 0 && skipped[start.Skip-1] != '\n' {
+		return cut{}, errors.New("it points into the middle of a line")
+	}
+	var (
+		chunk vcf.Chunk
+		last  place
+	)
+	placeOf := func(l vcf.Locus) place { return place{chunk.Contigs[l.Contig].Name, l.Pos} }
+	for reader, read := h.Resume(cursor), start.Skip; ; {
+		data, err := reader.Next(nil, 4<<10)
+		if err == nil {
+			err = chunk.Scan(h, data)
+		}
+		if errors.Is(err, io.EOF) {
+			return cut{}, nil
+		} else if err != nil {
+			return cut{}, fmt.Errorf("where it points: %w", err)
+		}
+		if len(chunk.Loci) > 0 {
+			if next := placeOf(chunk.Loci[0]); last.contig != "" && next != last {
+				return cut{cursor.Offset(read), fmt.Sprintf("%s:%d", next.contig, next.pos)}, nil
+			}
+			last = placeOf(chunk.Loci[len(chunk.Loci)-1])
+		}
+		read += len(data)
+	}
+}

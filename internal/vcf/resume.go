@@ -1,0 +1,75 @@
+package vcf
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"io"
+)
+
+// This file is for reading a file from somewhere in its middle.
+
+// Binary reports whether the header is that of a BCF.
+func (h *Header) Binary() bool { return h.binary }
+
+// Resume returns a reader of a stream that starts at a record of the header's file.
+// Its own header has no lines and no findings, so that both count from that record.
+func (h *Header) Resume(records io.Reader) *Reader {
+	rest := *h
+	rest.Lines, rest.Findings = 0, Findings{}
+	return &Reader{Header: &rest, in: bufio.NewReaderSize(records, 32<<10)}
+}
+
+// FindRecord returns the offset of a record near the start of data, which is any stretch of the header's file, or -1.
+// BCF marks no record's start, so there it is the first place that looks like one. That is good enough for a sample.
+func (h *Header) FindRecord(data []byte) int {
+	for at := 0; at < len(data); at++ {
+		if h.binary {
+			if h.startsRecord(data[at:]) {
+				return at
+			}
+			continue
+		}
+		end := bytes.IndexByte(data[at:], '\n')
+		if at += end; end < 0 || at+1 == len(data) {
+			break
+		} else if data[at+1] != '#' {
+			return at + 1
+		}
+	}
+	return -1
+}
+
+// startsRecord checks the fixed fields of a BCF record, and those of as many records after it as data holds.
+func (h *Header) startsRecord(data []byte) bool {
+	const idAt, typeMask, stringType = 8 + bcfFixedBytes, 0x0F, 7
+	for checked := 0; ; checked++ {
+		if len(data) <= idAt || checked == 4 {
+			return checked > 1
+		}
+		word := func(i int) int32 { return int32(binary.LittleEndian.Uint32(data[4*i:])) }
+		shared, size := recordSizes(data)
+		contig, pos, span, alleles, samples := word(2), word(3), word(4), word(6)>>16, word(7)&0xFFFFFF
+		if data[idAt]&typeMask != stringType || shared <= bcfFixedBytes || size > MaxLineBytes ||
+			pos < -1 || span < 0 || alleles < 1 || int(samples) != len(h.Samples) || h.contigNames.names[contig] == "" {
+			return false
+		}
+		data = data[min(size, len(data)):]
+	}
+}
+
+// Uncount takes back one case that is not the first of its kind.
+func (fs *Findings) Uncount(kind Kind) { fs[kind].Count-- }
+
+// FindingsOf is the inverse of [Findings.List].
+func FindingsOf(list []Finding) *Findings {
+	fs := &Findings{}
+	for _, f := range list {
+		for kind, d := range descriptions {
+			if d[0] == f.Kind {
+				fs[kind] = f
+			}
+		}
+	}
+	return fs
+}
