@@ -78,19 +78,6 @@ func (q *query) ownPrelude(ctx context.Context, withHeader bool) (p vcfPrelude, 
 	return p, nil
 }
 
-// vcfHeader returns the union of the headers of the query's sources, with a column for each of the samples.
-// An extra line takes the place of any with the same key and ID. It must not run beside a change to the plan.
-func (q *query) vcfHeader(ctx context.Context, samples []string, extraLines ...string) ([]byte, error) {
-	header, _, err := q.mergeHeaders(ctx)
-	if err == nil {
-		err = q.completeHeader(ctx, q.plan, header)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return header.Append(nil, samples, extraLines...), nil
-}
-
 // headersAtOnce is how many headers are fetched together.
 const headersAtOnce = 64
 

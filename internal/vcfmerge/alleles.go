@@ -53,6 +53,23 @@ func (a *alleles) unite(b *batch.Batch, members []member) {
 	}
 }
 
+// trim drops the trailing bases that all alleles share, keeping one of each, and reports whether there were any.
+func (a *alleles) trim() (trimmed bool) {
+	if len(a.ref) < 2 || len(a.alts) == 0 || slices.ContainsFunc(a.alts, func(alt []byte) bool { return !isBases(alt) }) {
+		return false
+	}
+	shared := len(a.ref)
+	for _, alt := range a.alts {
+		ref, _ := schema.SplitForm(a.ref, alt)
+		shared = min(shared, len(a.ref)-len(ref))
+	}
+	a.ref = a.ref[:len(a.ref)-shared]
+	for i, alt := range a.alts {
+		a.alts[i] = alt[:len(alt)-shared]
+	}
+	return shared > 0
+}
+
 // append appends REF and ALT, each after a tab.
 func (a *alleles) append(dst []byte) []byte {
 	return appendJoined(append(append(append(dst, '\t'), a.ref...), '\t'), a.alts, ',')

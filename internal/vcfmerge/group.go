@@ -103,13 +103,17 @@ func (g *Grouper) groupPosition(b *batch.Batch) {
 // offer adds a record's variants to offered: one for each ALT that is bases, or else one for the whole record.
 func (g *Grouper) offer(b *batch.Batch, record int) {
 	ref, alts := b.Variants[schema.Ref].TextAt(record), &b.Variants[schema.Alt]
-	g.name = append(number.AppendInt(g.name[:0], b.End(record)-b.Pos(record)+1-int64(len(ref))), '\t')
-	start, stem := len(g.offered), len(g.name)
 	list := alts.List(record)
-	symbolic := false
+	symbolic, substitutes := outreaches(b, record), false
 	for _, x := range list {
-		symbolic = symbolic || !isBases(alts.Text(x)) && !isPlaceholder(alts.Text(x))
+		alt := alts.Text(x)
+		symbolic = symbolic || !isBases(alt) && !isPlaceholder(alt)
+		substitutes = substitutes || isBases(alt) && len(alt) == len(ref)
 	}
+	if g.name = g.name[:0]; substitutes {
+		g.name = append(g.name, '\t') // as in bcftools, a record of indels alone does not join one that has a SNP
+	}
+	start, stem := len(g.offered), len(g.name)
 	for _, x := range list {
 		if alt := alts.Text(x); !symbolic && isBases(alt) {
 			ref, alt := schema.SplitForm(ref, alt)
@@ -120,7 +124,7 @@ func (g *Grouper) offer(b *batch.Batch, record int) {
 	if len(g.offered) > start {
 		return
 	}
-	g.name = appendUpper(g.name, ref)
+	g.name = appendUpper(number.AppendInt(g.name, b.End(record)), ref)
 	for _, x := range list {
 		g.name = append(append(g.name, '\t'), alts.Text(x)...)
 	}
@@ -170,6 +174,11 @@ func (g *Grouper) openLine() *openLine {
 	line.records, line.ref = line.records[:0], nil
 	clear(line.taken)
 	return line
+}
+
+// outreaches reports whether a record covers more than its REF.
+func outreaches(b *batch.Batch, record int) bool {
+	return b.End(record) >= b.Pos(record)+int64(len(b.Variants[schema.Ref].TextAt(record)))
 }
 
 func isBases(allele []byte) bool {

@@ -62,9 +62,9 @@ func (h *Header) Add(text string) *Numbers {
 		switch {
 		case line.key == "fileformat":
 			h.version = max(h.version, strings.TrimSpace(text))
-		case seen:
-		case id != "":
+		case id != "" && (!seen || line.isField()):
 			h.declare(*line)
+		case seen:
 		case h.owners[line.key] == nil || h.owners[line.key] == numbers:
 			h.owners[line.key], h.lines = numbers, append(h.lines, line)
 		}
@@ -124,27 +124,15 @@ func FieldLine(section, id, number, kind, description string) string {
 // Declares reports whether the header has a line with the given key, such as INFO, and ID.
 func (h *Header) Declares(key, id string) bool { return h.byID[[2]string{key, id}] != nil }
 
-// Append returns the header's text, down to the line of columns. Each of the extra lines takes the place
-// of the line with the same key and ID, if there is one.
-func (h *Header) Append(dst []byte, samples []string, extra ...string) []byte {
-	replaced := map[*headerLine]bool{}
-	for _, text := range extra {
-		if line := parseLine(text); line != nil {
-			replaced[h.byID[[2]string{line.key, line.attributes["ID"]}]] = true
-		}
-	}
+// Append appends the header's text, down to the line of columns.
+func (h *Header) Append(dst []byte, samples []string) []byte {
 	version := h.version
 	if version == "" {
 		version = "##fileformat=VCFv4.2"
 	}
 	dst = append(append(dst, version...), '\n')
 	for _, line := range h.lines {
-		if !replaced[line] {
-			dst = append(append(dst, line.text...), '\n')
-		}
-	}
-	for _, text := range extra {
-		dst = append(append(dst, text...), '\n')
+		dst = append(append(dst, line.text...), '\n')
 	}
 	if dst = append(dst, vcf.FixedColumns...); len(samples) > 0 {
 		dst = append(append(dst, "\tFORMAT\t"...), strings.Join(samples, "\t")...)

@@ -16,8 +16,8 @@ func (w *Writer) appendInfo(dst []byte) []byte {
 	start := len(dst)
 	for _, key := range w.keys[schema.Variants].keys {
 		first := &w.members[key.members[0]]
-		if key.Name == "END" && len(w.batch.Variants[schema.Ref].TextAt(first.record)) < len(w.alleles.ref) {
-			continue // it would fall inside the longer REF
+		if key.Name == "END" && len(w.batch.Variants[schema.Ref].TextAt(first.record)) != len(w.alleles.ref) {
+			continue // it is the end of another REF
 		}
 		dst = append(append(dst, key.Name...), '=')
 		valued := true

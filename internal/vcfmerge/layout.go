@@ -7,7 +7,7 @@
 //	b       chr1  5  y    ATT  AT,A  9  .   DP=4  GT:AD  1/2:0,2,2
 //	merged  chr1  5  x;y  ATT  AT,A  9  q1  DP=7;AC=2,1;AN=4  GT:AD  0/1:.  1/2:0,2,2
 //
-// Every call is written once, on a line that covers the same bases as its record and has all of its alleles.
+// Every call is written once, on a line that has all alleles of its record.
 // Records that have a sample in common are therefore never joined, nor are blocks or structural variants
 // that end at different places.
 package vcfmerge

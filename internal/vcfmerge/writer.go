@@ -58,7 +58,7 @@ func (w *Writer) AppendLine(dst []byte, b *batch.Batch, records []int) []byte {
 	}
 	w.alleles.unite(b, w.members)
 	w.uniteKeys(schema.Calls)
-	if len(records) == 1 {
+	if trimmed := w.layout.Merges && !outreaches(b, records[0]) && w.alleles.trim(); len(records) == 1 && !trimmed {
 		dst = w.formatter.AppendSite(dst, b, records[0])
 	} else {
 		dst = w.appendInfo(append(w.appendSite(dst), '\t'))
