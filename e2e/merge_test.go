@@ -128,7 +128,7 @@ func TestMergeOfGenomesEqualsBcftools(t *testing.T) {
 
 func TestMergeOfCorpusCohortsEqualsBcftools(t *testing.T) {
 	for _, name := range []string{
-		"callers/gatk_joint_vqsr_ashkenazi_trio.vcf.gz", "large/cohort_1000g_exome_1182samples.vcf.gz",
+		"callers/gatk_joint_vqsr_ashkenazi_trio.vcf.gz", "callers/freebayes_multisample.vcf",
 		"large/cohort_quartet_snpeff.vcf.gz", "large/cohort_1000g_100samples.vcf.gz", "large/cohort_1000g_nygc_3202samples.vcf.gz",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -100,7 +100,7 @@ func (g *Grouper) groupPosition(b *batch.Batch) {
 	}
 }
 
-// offer adds a record's variants to offered: one for each ALT that is bases, or else one for the whole record.
+// offer adds a record's variants to offered: one for each ALT that is bases or *, or else one for the whole record.
 func (g *Grouper) offer(b *batch.Batch, record int) {
 	ref, alts := b.Variants[schema.Ref].TextAt(record), &b.Variants[schema.Alt]
 	list := alts.List(record)
@@ -118,6 +118,9 @@ func (g *Grouper) offer(b *batch.Batch, record int) {
 		if alt := alts.Text(x); !symbolic && isBases(alt) {
 			ref, alt := schema.SplitForm(ref, alt)
 			g.name = appendUpper(append(appendUpper(g.name[:stem], ref), '>'), alt)
+			g.offerName()
+		} else if !symbolic && string(alt) == "*" {
+			g.name = append(g.name[:stem], alt...)
 			g.offerName()
 		}
 	}
