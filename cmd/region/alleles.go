@@ -2,15 +2,62 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"path"
+	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/vcf2pq/vcf2pq/internal/cli"
 	"github.com/vcf2pq/vcf2pq/regionquery"
 )
 
 // alleleFlags is the flags that ask about single alleles across all samples.
-type alleleFlags struct{}
+type alleleFlags struct {
+	missingToRef, calledOnly bool
+	annotate                 []string
+}
 
-func (f *alleleFlags) bind(*pflag.FlagSet, *regionquery.Query) {}
+func (f *alleleFlags) bind(flags *pflag.FlagSet, query *regionquery.Query) {
+	flags.BoolVar(&query.Split, "split", false, "one row per allele and sample: called, reference block, no-call or unknown")
+	flags.BoolVar(&query.Matrix, "matrix", false, "one row per allele, with each sample's copies of it in a column")
+	flags.BoolVar(&query.Freq, "freq", false, "one row per allele, with AC, AN, AF and the number of samples that are unknown")
+	flags.BoolVar(&f.missingToRef, "missing-to-ref", false, "count a sample whose files say nothing of an allele as 0/0")
+	flags.BoolVar(&f.calledOnly, "called-only", false, "with --freq, leave such samples out")
+	flags.StringArrayVar(&f.annotate, "annotate", nil, "add `STORE:COLUMN,...` of a sites store to each allele; implies --split; may be repeated")
+}
 
-func (f *alleleFlags) resolve(context.Context, *request) error { return nil }
+func (f *alleleFlags) resolve(ctx context.Context, r *request) error {
+	switch {
+	case f.missingToRef && f.calledOnly:
+		return cli.Usagef("choose one of --missing-to-ref and --called-only")
+	case f.missingToRef:
+		r.query.Unknown = regionquery.MissingToRef
+	case f.calledOnly:
+		r.query.Unknown = regionquery.CalledOnly
+	}
+	for _, text := range f.annotate {
+		annotation, err := openAnnotation(ctx, text, r.open)
+		if err != nil {
+			return err
+		}
+		r.query.Annotate = append(r.query.Annotate, annotation)
+	}
+	return nil
+}
+
+// openAnnotation reads STORE:COLUMN,... A colon that is followed by a slash or a digit is part of a URL.
+func openAnnotation(ctx context.Context, text string, options regionquery.OpenOptions) (a regionquery.Annotation, err error) {
+	colon := strings.LastIndexByte(text, ':')
+	if colon < 1 || colon+1 == len(text) || strings.Contains("/0123456789", text[colon+1:colon+2]) || strings.Contains(text[colon:], "@") {
+		return a, cli.Usagef("--annotate takes a store and its columns, as in gnomad.store:AF,AC")
+	}
+	if a.Store, err = regionquery.Open(ctx, text[:colon], options); err != nil {
+		return a, fmt.Errorf("--annotate: %w", err)
+	}
+	// A URL's password and query stay out of the name, which ends up in the output.
+	location, _, _ := strings.Cut(text[:colon], "?")
+	name := path.Base(location[strings.LastIndexByte(location, '@')+1:])
+	a.Name, a.Columns = strings.TrimSuffix(name, path.Ext(name)), strings.Split(text[colon+1:], ",")
+	return a, nil
+}

@@ -1,0 +1,141 @@
+package regionquery
+
+import (
+	"context"
+
+	"github.com/vcf2pq/vcf2pq/internal/allele"
+	"github.com/vcf2pq/vcf2pq/internal/batch"
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/table"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// alleleColumn is a column of a table of alleles.
+type alleleColumn struct {
+	table.Column
+	view func(r *alleleRows, scratch *columnScratch) table.View
+}
+
+func scalarColumn(name string, t columnar.Type) table.Column {
+	return table.Column{Column: columnar.Column{Name: name, Type: t}}
+}
+
+// ofAllele returns a column that has one value for each allele.
+func ofAllele(c table.Column, value func(w *window, a *windowAllele, v *columnar.Vector) columnar.Value) alleleColumn {
+	return alleleColumn{c, func(r *alleleRows, scratch *columnScratch) table.View {
+		for i := range r.alleles {
+			scratch.vector.Set(i, value(r.window, &r.alleles[i], &scratch.vector))
+		}
+		return table.View{Vector: &scratch.vector, Rows: r.allele}
+	}}
+}
+
+// alleleColumn returns a column by any name that plain rows know, or status.
+func (s *alleleScan) alleleColumn(ctx context.Context, name string, bySample bool) (alleleColumn, error) {
+	c, err := column{Column: textColumn(name), perCall: true}, error(nil)
+	if name != "status" {
+		c, err = s.column(ctx, name)
+	}
+	switch {
+	case err != nil:
+		return alleleColumn{}, err
+	case c.perCall && !bySample:
+		return alleleColumn{}, invalid("the column %s belongs to calls, and these rows are alleles: use --split, without -G", name)
+	case name == "status":
+		return alleleColumn{c.Column, statusView}, nil
+	case c.names:
+		names := textVector(s.samples)
+		return alleleColumn{c.Column, func(r *alleleRows, _ *columnScratch) table.View { return table.View{Vector: names, Rows: r.sample} }}, nil
+	case followsGenotype(s.plan.Schema, c.Name):
+		return alleleColumn{c.Column, func(r *alleleRows, scratch *columnScratch) table.View {
+			return c.view(&frame{batch: &batch.Batch{Genotypes: r.sweeper.Genotypes, Codes: r.code}, rows: r.rows}, &scratch.vector)
+		}}, nil
+	}
+	if own, ok := identityColumn(c.Column, s.plan.Schema.Named(schema.Variants, c.Name)); ok {
+		return own, nil
+	}
+	s.needs.origins = bySample
+	return s.recordColumn(ctx, c)
+}
+
+func textVector(texts []string) *columnar.Vector {
+	v := new(columnar.Vector)
+	for _, text := range texts {
+		v.Values = append(v.Values, v.KeepString(text))
+	}
+	return v
+}
+
+func followsGenotype(s *schema.Schema, name string) bool {
+	i := s.Named(schema.Calls, name)
+	return name == "genotype" || name == "zygosity" || i > schema.SampleID && i < schema.FormatExtra
+}
+
+func statusView(r *alleleRows, scratch *columnScratch) table.View {
+	for code, verdict := range r.sweeper.All {
+		scratch.vector.SetString(code, verdict.Status.String())
+	}
+	return table.View{Vector: &scratch.vector, Rows: r.code}
+}
+
+// identityColumn returns the allele's own value for a column of variants, if it has one.
+func identityColumn(c table.Column, stored int) (_ alleleColumn, ok bool) {
+	var value func(w *window, a *windowAllele, v *columnar.Vector) columnar.Value
+	switch stored {
+	case schema.Chrom:
+		value = func(w *window, _ *windowAllele, v *columnar.Vector) columnar.Value { return v.KeepRepeated(w.chrom()) }
+	case schema.Pos:
+		value = func(_ *window, a *windowAllele, _ *columnar.Vector) columnar.Value { return columnar.IntValue(a.Pos) }
+	case schema.EndPos:
+		value = func(_ *window, a *windowAllele, _ *columnar.Vector) columnar.Value { return columnar.IntValue(a.End) }
+	case schema.Ref:
+		value = func(_ *window, a *windowAllele, v *columnar.Vector) columnar.Value { return v.Keep(a.Ref) }
+	case schema.Alt:
+		value = func(_ *window, a *windowAllele, v *columnar.Vector) columnar.Value { return v.Keep(a.Alt) }
+	case schema.ID:
+		value = func(w *window, a *windowAllele, v *columnar.Vector) columnar.Value {
+			if a.named < 0 {
+				return columnar.Null
+			}
+			return v.Keep(w.chunk.Batch.Variants[schema.ID].TextAt(int(a.named)))
+		}
+	default:
+		return alleleColumn{}, false
+	}
+	c.Shape = columnar.Scalar
+	return ofAllele(c, value), true
+}
+
+// recordColumn returns a column whose values come from each row's record or call.
+func (s *alleleScan) recordColumn(ctx context.Context, c column) (alleleColumn, error) {
+	field, err := s.alleleField(ctx, c)
+	stored := s.plan.Schema.Named(schema.Variants, c.Name)
+	// These tell of whichever record decided. Other columns of variants would be about another allele.
+	anyRecord := c.perCall || stored >= schema.Filtered && stored < schema.SiteColumns
+	return alleleColumn{field.Column, func(r *alleleRows, scratch *columnScratch) table.View {
+		b := r.chunk.Batch
+		f := frame{batch: b, rows: r.rows, records: r.listing, calls: r.call}
+		if anyRecord {
+			f.records = r.record
+		}
+		whole := c.view(&f, &scratch.vector)
+		if field.numbers == nil {
+			return whole
+		}
+		scratch.rows = scratch.rows[:0]
+		from, number, made := -1, int32(0), 0
+		for row := range r.rows {
+			if r.number[row] == 0 || whole.Row(row) < 0 {
+				scratch.rows = append(scratch.rows, -1)
+				continue
+			}
+			if whole.Row(row) != from || r.number[row] != number {
+				from, number = whole.Row(row), r.number[row]
+				field.pick(&scratch.picked, made, whole.Vector, from, b, allele.Listing{Record: r.record[row], Number: number})
+				made++
+			}
+			scratch.rows = append(scratch.rows, int32(made-1))
+		}
+		return table.View{Vector: &scratch.picked, Rows: scratch.rows}
+	}}, err
+}

@@ -1,0 +1,300 @@
+package regionquery
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/vcf2pq/vcf2pq/internal/allele"
+	"github.com/vcf2pq/vcf2pq/internal/batch"
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/ordered"
+	"github.com/vcf2pq/vcf2pq/internal/scan"
+	"github.com/vcf2pq/vcf2pq/internal/store"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// alleleScan is a query that is read allele by allele. Batches become chunks, which are cut into windows;
+// only the cutting is done one at a time.
+type alleleScan struct {
+	fieldNumbers
+	samples []string
+	// numbers has, by source, the index in samples of each of its chosen calls.
+	numbers map[int32][]int32
+	// oneCohort says that every source has every sample, so that an allele's own records always decide.
+	oneCohort  bool
+	wanted     wantedAlleles
+	annotators []*annotator
+	// carriers keeps only the alleles, and rows, with a copy of the allele.
+	carriers bool
+
+	needs alleleNeeds
+	// chooser, if set, says which records' alleles are wanted. Unlike the filter, it leaves all calls their say.
+	chooser       *scan.Sieve
+	evidence      []int
+	disagreements atomic.Int64
+}
+
+// alleleNeeds says what windows must hold besides their alleles.
+type alleleNeeds struct {
+	// verdicts is each sample's verdict, and origins the call that gave it.
+	verdicts, origins bool
+	tallies           bool
+	// groups, if set, has each sample's group, and groupCount their number. Tallies are then by group.
+	groups     []int32
+	groupCount int
+}
+
+func (q *query) newAlleleScan(ctx context.Context) (s *alleleScan, err error) {
+	if err := q.checkPerAllele(); err != nil {
+		return nil, err
+	}
+	s = &alleleScan{fieldNumbers: fieldNumbers{query: q}, samples: q.sampleIDs(), numbers: make(map[int32][]int32, len(q.sources)), oneCohort: true}
+	index := indexOf(s.samples)
+	lists := map[*store.Samples][]int32{}
+	for _, source := range q.sources {
+		samples := q.chosen[source.ID].samples
+		numbers, known := lists[samples]
+		for i := 0; !known && i < samples.Count(); i++ {
+			numbers = append(numbers, index[samples.IDs()[i]])
+		}
+		lists[samples], s.numbers[source.ID] = numbers, numbers
+		s.oneCohort = s.oneCohort && len(numbers) == len(s.samples)
+	}
+	if s.wanted, err = q.wantedAlleles(ctx); err != nil {
+		return nil, err
+	}
+	s.annotators, err = q.annotators(ctx)
+	return s, err
+}
+
+func indexOf(names []string) map[string]int32 {
+	index := make(map[string]int32, len(names))
+	for i, name := range names {
+		index[name] = int32(i)
+	}
+	return index
+}
+
+// decides reports whether the scan reads genotypes.
+func (s *alleleScan) decides() bool { return s.needs.verdicts || s.needs.tallies || s.carriers }
+
+// finishPlan makes the plan read all that may speak for a sample, and not only what is shown.
+func (s *alleleScan) finishPlan(ctx context.Context) error {
+	plan := &s.plan
+	plan.Columns.Add(schema.Variants, allele.Columns()...)
+	if s.decides() {
+		plan.Columns.Add(schema.Calls, schema.Allele1)
+	}
+	if s.oneCohort || !s.decides() {
+		return nil
+	}
+	if err := s.widenTargets(ctx); err != nil {
+		return err
+	}
+	if s.chooser = plan.Sieve; s.chooser != nil {
+		plan.Columns.Add(schema.Variants, s.chooser.Columns...)
+	}
+	plan.Sieve, plan.MayMatch, plan.ByPos = nil, nil, false
+	s.evidence = allele.EvidenceColumns(plan.Schema)
+	plan.Columns.Add(schema.Calls, s.evidence...)
+	return nil
+}
+
+// windowSink takes windows as a [scan.Sink] takes batches.
+type windowSink interface {
+	prepare(w *window) error
+	emit() error
+}
+
+// sharedChunk is a chunk with what its windows share.
+type sharedChunk struct {
+	allele.Chunk
+	annotations func() ([]annotations, error)
+}
+
+// windowSlot is what one window needs on its way through.
+type windowSlot struct {
+	window
+	sink windowSink
+	last bool // of its chunk
+}
+
+// pool keeps things for reuse. It makes one at a time.
+type pool[T any] struct {
+	mutex sync.Mutex
+	free  []T
+	make  func() T
+}
+
+func (p *pool[T]) get() (item T) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if len(p.free) == 0 {
+		return p.make()
+	}
+	item, p.free = p.free[len(p.free)-1], p.free[:len(p.free)-1]
+	return item
+}
+
+func (p *pool[T]) put(item T) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.free = append(p.free, item)
+}
+
+// sweep gives the wanted alleles to sinks, in windows of about the given number.
+func (s *alleleScan) sweep(ctx context.Context, alleles int, newSink func() windowSink) error {
+	if err := s.finishPlan(ctx); err != nil {
+		return err
+	}
+	c := &chunker{alleleScan: s, alleles: max(alleles, 1)}
+	c.chunks.make = func() *sharedChunk { return &sharedChunk{Chunk: allele.Chunk{Batch: batch.New(s.plan.Schema)}} }
+	c.slots.make = func() *windowSlot {
+		return &windowSlot{window: window{alleleScan: s, sweeper: allele.NewSweeper(len(s.samples), s.Unknown == MissingToRef)}, sink: newSink()}
+	}
+	err := ordered.Run(ctx, cmp.Or(s.Threads, runtime.GOMAXPROCS(0)), c.run, func(slot *windowSlot) (err error) {
+		if len(slot.alleles) > 0 {
+			err = slot.sink.emit()
+		}
+		if slot.last {
+			c.chunks.put(slot.chunk)
+		}
+		c.slots.put(slot)
+		return err
+	})
+	if err == nil {
+		s.warnOfSweep()
+	}
+	return err
+}
+
+func (s *alleleScan) warnOfSweep() {
+	s.wanted.warnOfAbsent(s.query)
+	if n := s.disagreements.Load(); n > 0 {
+		s.warn("%d calls disagree with another call of the same sample and allele; the one with more copies was taken (--source picks one file)", n)
+	}
+}
+
+// chunker turns a scan's batches into tasks, one for each window.
+type chunker struct {
+	*alleleScan
+	alleles int
+	cutter  allele.Cutter
+	chunks  pool[*sharedChunk]
+	slots   pool[*windowSlot]
+	submit  ordered.Submit[*windowSlot]
+}
+
+func (c *chunker) run(ctx context.Context, submit ordered.Submit[*windowSlot]) error {
+	c.submit = submit
+	err := c.query.run(ctx, func() scan.Sink {
+		sink := &chunkSink{chunker: c, pick: c.picker(), take: func(b *batch.Batch, records *[]allele.Record) error { return c.take(ctx, b, records) }}
+		if c.chooser != nil {
+			sink.choose = c.chooser.New()
+		}
+		return sink
+	})
+	if err != nil {
+		return err
+	}
+	return c.flush(ctx)
+}
+
+// take swaps a batch and its records for empty ones, since the chunk outlives the scan's use of them.
+func (c *chunker) take(ctx context.Context, b *batch.Batch, records *[]allele.Record) error {
+	if c.cutter.Ends(b) {
+		if err := c.flush(ctx); err != nil {
+			return err
+		}
+	}
+	chunk := c.chunks.get()
+	*chunk.Batch, *b = *b, *chunk.Batch
+	chunk.Records, *records = *records, chunk.Records
+	c.cutter.Cut(&chunk.Chunk)
+	return c.start(ctx, chunk)
+}
+
+func (c *chunker) flush(ctx context.Context) error {
+	chunk := c.chunks.get()
+	c.cutter.Flush(&chunk.Chunk)
+	return c.start(ctx, chunk)
+}
+
+func (c *chunker) start(ctx context.Context, chunk *sharedChunk) error {
+	pieces := chunk.Pieces(c.alleles)
+	if len(pieces) == 0 {
+		c.chunks.put(chunk)
+		return nil
+	}
+	chunk.annotations = sync.OnceValues(func() ([]annotations, error) { return lookUpAnnotations(ctx, c.annotators, &chunk.Chunk) })
+	for i, piece := range pieces {
+		if err := c.submit(func() (*windowSlot, error) { return c.work(chunk, piece, i+1 == len(pieces)) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *chunker) work(chunk *sharedChunk, piece columnar.Span, last bool) (*windowSlot, error) {
+	slot := c.slots.get()
+	slot.last = last
+	if err := slot.fill(chunk, piece); err != nil || len(slot.alleles) == 0 {
+		return slot, err
+	}
+	return slot, slot.sink.prepare(&slot.window)
+}
+
+// chunkSink applies the filter to batches and hands them to the chunker.
+type chunkSink struct {
+	*chunker
+	pick    picker
+	choose  func(*batch.Batch, []bool) error
+	take    func(*batch.Batch, *[]allele.Record) error
+	chosen  []bool
+	records []allele.Record
+}
+
+// Prepare makes no-calls of the calls that must not count. A block has no QUAL, type or INFO to be judged by,
+// so only a condition on calls can fail it.
+func (s *chunkSink) Prepare(b *batch.Batch) error {
+	picked, err := s.pick(b)
+	if err != nil {
+		return err
+	}
+	s.chosen = slices.Grow(s.chosen[:0], b.Records)[:b.Records]
+	if columnar.Fill(s.chosen, true); s.choose != nil {
+		if err := s.choose(b, s.chosen); err != nil {
+			return err
+		}
+	}
+	s.records = s.records[:0]
+	voider, decides := allele.Voider{Batch: b}, s.decides()
+	source, samples := int32(-1), []int32(nil)
+	for record := range b.Records {
+		if b.Source(record) != source {
+			source = b.Source(record)
+			samples = s.numbers[source]
+		}
+		block, calls := allele.IsBlock(b, record), b.CallSpan(record)
+		s.records = append(s.records, allele.Record{Samples: samples, Passes: !block && s.chosen[record] && picked.record(record)})
+		if !decides {
+			continue
+		}
+		if block {
+			voider.VoidUnsound(calls, s.evidence)
+		}
+		fails := !block && !picked.record(record)
+		for call := calls.Start; call < calls.End && (fails || picked.calls != nil); call++ {
+			if fails || !picked.call(call) {
+				voider.Void(call)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *chunkSink) Emit(b *batch.Batch) error { return s.take(b, &s.records) }

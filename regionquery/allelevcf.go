@@ -1,0 +1,218 @@
+package regionquery
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/vcf2pq/vcf2pq/internal/allele"
+	"github.com/vcf2pq/vcf2pq/internal/batch"
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/number"
+	"github.com/vcf2pq/vcf2pq/internal/table"
+	"github.com/vcf2pq/vcf2pq/internal/vcf"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// alleleVCF is a scan that is written as VCF: a line for each allele, with every sample's GT.
+type alleleVCF struct {
+	*alleleScan
+	// fixed has the columns CHROM to FILTER, and info the annotations.
+	fixed, info []alleleColumn
+	withCalls   bool
+}
+
+func (q *query) newAlleleVCF(ctx context.Context) (*alleleVCF, error) {
+	if len(q.Columns) > 0 {
+		return nil, invalid("VCF has its own columns: drop -c, or choose another format")
+	}
+	s, err := q.newAlleleScan(ctx)
+	if err == nil && q.Freq {
+		err = s.checkFreq(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	v := &alleleVCF{alleleScan: s, info: s.annotationColumns(), withCalls: !q.Freq && !q.DropGenotypes && len(s.samples) > 0}
+	s.needs.verdicts, s.needs.tallies = v.withCalls, v.withCalls || q.Freq
+	var all []table.Column
+	for _, c := range v.info {
+		all = append(all, c.Column)
+	}
+	for _, name := range strings.Fields(alleleColumnNames + " qual filters") {
+		c, err := s.alleleColumn(ctx, name, false)
+		if err != nil {
+			return nil, err
+		}
+		v.fixed = append(v.fixed, c)
+	}
+	return v, distinctNames(all, 0)
+}
+
+// writeAlleleVCF writes the query's alleles as VCF.
+func (q *query) writeAlleleVCF(ctx context.Context, w io.Writer, withHeader bool) error {
+	v, err := q.newAlleleVCF(ctx)
+	if err != nil {
+		return err
+	}
+	if withHeader {
+		header, err := v.header(ctx)
+		if err != nil {
+			return err
+		}
+		if _, err := w.Write(header); err != nil {
+			return err
+		}
+	}
+	return v.sweep(ctx, windowCells/max(len(v.samples), 1), func() windowSink {
+		calls := batch.New(q.plan.Schema)
+		calls.Variants[schema.FormatKeys].SetString(0, "GT")
+		return &alleleVCFSink{alleleVCF: v, out: w, calls: calls, formatter: vcf.NewFormatter(q.plan.Schema), scratch: make([]columnScratch, len(v.fixed)+len(v.info))}
+	})
+}
+
+// countAlleleVCF returns the number of records that writeAlleleVCF would write.
+func (q *query) countAlleleVCF(ctx context.Context) (int64, error) {
+	v, err := q.newAlleleVCF(ctx)
+	if err != nil {
+		return 0, err
+	}
+	var total int64
+	v.needs, v.annotators = alleleNeeds{}, nil
+	err = v.sweep(ctx, windowRows, func() windowSink { return &alleleCounter{total: &total} })
+	return total, err
+}
+
+type alleleCounter struct {
+	total   *int64
+	alleles int
+}
+
+func (c *alleleCounter) prepare(w *window) error {
+	c.alleles = len(w.alleles)
+	return nil
+}
+
+func (c *alleleCounter) emit() error {
+	*c.total += int64(c.alleles)
+	return nil
+}
+
+func (v *alleleVCF) header(ctx context.Context) ([]byte, error) {
+	text := []byte("##fileformat=VCFv4.3\n")
+	seen := map[string]bool{}
+	err := v.eachHeader(ctx, func(_ int32, h *vcf.Header) {
+		for line := range bytes.Lines(h.Text) {
+			if bytes.HasPrefix(line, []byte("##FILTER=")) || bytes.HasPrefix(line, []byte("##ALT=")) {
+				if id, _, _ := bytes.Cut(line, []byte(",")); !seen[string(id)] {
+					text, seen[string(id)] = append(text, line...), true
+				}
+			}
+		}
+	})
+	for _, contig := range v.store.snapshot.Contigs {
+		if text = fmt.Appendf(text, "##contig=<ID=%s", v.spelling([]byte(contig.Name))); contig.Length > 0 {
+			text = fmt.Appendf(text, ",length=%d", contig.Length)
+		}
+		text = append(text, ">\n"...)
+	}
+	declare := func(section, id, number, kind, description string) {
+		text = fmt.Appendf(text, "##%s=<ID=%s,Number=%s,Type=%s,Description=%q>\n", section, id, number, kind, description)
+	}
+	if declare("INFO", "END", "1", "Integer", "Last base of a symbolic allele"); v.needs.tallies {
+		declare("INFO", "AC", "A", "Integer", "Copies of the allele among the chosen samples")
+		declare("INFO", "AN", "1", "Integer", "Called copies among the chosen samples")
+	}
+	if v.Freq {
+		declare("INFO", "AF", "A", "Float", "AC divided by AN")
+		declare("INFO", "UNKNOWN", "1", "Integer", "Samples without information")
+	}
+	for _, c := range v.info {
+		number, kind := "1", map[columnar.Type]string{columnar.Bool: "Flag", columnar.Double: "Float", columnar.String: "String", columnar.Int32: "Integer", columnar.Int64: "Integer"}[c.Type]
+		if c.Shape == columnar.List {
+			number = "."
+		} else if c.Type == columnar.Bool {
+			number = "0"
+		}
+		declare("INFO", c.Name, number, kind, "From another store")
+	}
+	if !v.withCalls {
+		return append(text, vcf.FixedColumns+"\n"...), err
+	}
+	declare("FORMAT", "GT", "1", "String", "Genotype, with 0 for any other allele")
+	return fmt.Appendf(text, "%s\tFORMAT\t%s\n", vcf.FixedColumns, strings.Join(v.samples, "\t")), err
+}
+
+type alleleVCFSink struct {
+	*alleleVCF
+	out       io.Writer
+	formatter *vcf.Formatter
+	calls     *batch.Batch // one record of GT alone, for the formatter
+	rows      alleleRows
+	scratch   []columnScratch
+	views     []table.View
+	text      []byte
+}
+
+func (s *alleleVCFSink) prepare(w *window) error {
+	s.rows.window = w
+	s.rows.layOutAlleles(1)
+	s.views = s.rows.appendViews(s.rows.appendViews(s.views[:0], s.fixed, s.scratch), s.info, s.scratch[len(s.fixed):])
+	s.calls.Records, s.calls.CallEnds, s.calls.Genotypes = 1, []int32{int32(len(s.samples))}, w.sweeper.Genotypes
+	text := s.text[:0]
+	for row := range w.alleles {
+		for i := range s.fixed {
+			text = append(table.AppendCell(text, &s.fixed[i].Column, &s.views[i], s.views[i].Row(row)), '\t')
+		}
+		if text = s.appendInfo(text, row); s.withCalls {
+			s.calls.Codes = w.codesOf(row)
+			text = s.formatter.AppendCalls(text, s.calls, 0)
+		}
+		text = append(text, '\n')
+	}
+	s.text = text
+	return nil
+}
+
+func (s *alleleVCFSink) appendInfo(text []byte, row int) []byte {
+	start := len(text)
+	entry := func(key string, n int64) { text = append(number.AppendInt(append(text, key...), n), ';') }
+	if a := &s.rows.alleles[row]; allele.Symbolic(a.Alt) && a.End > schema.NewSpan(a.Pos, len(a.Ref)).End {
+		entry("END=", a.End)
+	}
+	if s.needs.tallies {
+		t := s.rows.tallies[row]
+		entry("AC=", t.Count)
+		if entry("AN=", t.Called); s.Freq {
+			text = append(vcf.AppendElement(append(text, "AF="...), columnar.Double, nil, frequency(t)), ';')
+			entry("UNKNOWN=", t.Unknown)
+		}
+	}
+	for i := range s.info {
+		c, view := s.info[i].Column, &s.views[len(s.fixed)+i]
+		switch x := view.Vector.At(row); {
+		case c.Type == columnar.Bool && x == 1:
+			text = append(append(text, c.Name...), ';')
+		case c.Type != columnar.Bool && (c.Shape == columnar.Scalar && x != columnar.Null || view.Vector.List(row) != nil):
+			c.Separator = ','
+			text = append(append(text, c.Name...), '=')
+			at := len(text)
+			// An ID may be several, joined by what ends an INFO value.
+			if text = table.AppendCell(text, &c, view, row); bytes.IndexByte(text[at:], ';') >= 0 {
+				text = append(text[:at], bytes.ReplaceAll(text[at:], []byte(";"), []byte("%3B"))...)
+			}
+			text = append(text, ';')
+		}
+	}
+	if len(text) == start {
+		return append(text, '.')
+	}
+	return text[:len(text)-1]
+}
+
+func (s *alleleVCFSink) emit() error {
+	_, err := s.out.Write(s.text)
+	return err
+}
