@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/parquet-go/bitpack/unsafecast"
 	"github.com/parquet-go/parquet-go/format"
 )
 
@@ -38,14 +39,25 @@ func (d *Decoder) ReadDictionary(p Stored) (*Vector, error) {
 	if h.kind != format.DictionaryPage {
 		return nil, damage("a dictionary page is missing")
 	}
-	if d.body, err = d.decompress(d.body, compressed, p.Codec, int(h.size)); err != nil {
+	// Strings and 64-bit numbers are used where they were decompressed.
+	var plain []byte
+	if p.Column.Type.narrow() {
+		plain = d.body
+	}
+	if plain, err = d.decompress(plain, compressed, p.Codec, int(h.size)); err != nil {
 		return nil, err
 	}
 	dictionary := &Vector{}
-	if p.Column.Type == String {
-		dictionary.Data = slices.Clip(slices.Clone(d.body))
+	switch {
+	case p.Column.Type == String:
+		dictionary.Data = slices.Clip(plain)
+	case p.Column.Type.narrow():
+		d.body = plain
+	case len(plain) == 8*int(h.slots):
+		dictionary.Values = unsafecast.Slice[Value](plain)
+		return dictionary, nil
 	}
-	return dictionary, readPlain(dictionary, p.Column.Type, d.body, int(h.slots))
+	return dictionary, readPlain(dictionary, p.Column.Type, plain, int(h.slots))
 }
 
 // Read sets dst to the given rows of a data page, numbered from 0. The spans must ascend and lie in the page.
@@ -108,7 +120,7 @@ func (d *Decoder) selectScalars(levels *runReader, slots int, rows []Span) (valu
 	d.definition, d.valueSpans = resize(d.definition, SpanTotal(rows)), d.valueSpans[:0]
 	rest, row := d.definition, 0
 	for _, s := range rows {
-		values += levels.countOnes(s.Start - row)
+		values += levels.count(s.Start-row, 1)
 		part, first := rest[:s.End-s.Start], values
 		levels.read(part)
 		for _, level := range part {
@@ -117,66 +129,55 @@ func (d *Decoder) selectScalars(levels *runReader, slots int, rows []Span) (valu
 		d.valueSpans = AppendSpan(d.valueSpans, first, values)
 		rest, row = rest[len(part):], s.End
 	}
-	return values + levels.countOnes(slots-row)
+	return values + levels.count(slots-row, 1)
 }
 
 // selectLists is selectScalars for lists. It also sets the Ends of dst.
 func (d *Decoder) selectLists(dst *Vector, p Stored, repetitions, definitions *runReader, slots int, rows []Span) (int, error) {
-	full := p.Column.presentLevel()
-	level, dense := definitions.constant(slots)
-	dense = dense && level == full
-	d.repetition, d.definition = resize(d.repetition, slots+1), resize(d.definition, slots)
-	repetitions.read(d.repetition[:slots])
-	// The repetition levels become, in place, the slot at which each row starts.
-	starts, n := d.repetition, 0
-	for slot, level := range d.repetition[:slots] {
-		starts[n] = int32(slot)
-		n += int(1 - level)
-	}
-	starts[n] = int32(slots)
-	if repetitions.short || n != p.Rows || starts[0] != 0 {
+	full, all := p.Column.presentLevel(), *repetitions
+	if first := all; first.count(1, 0) != 1 || all.count(slots, 0) != p.Rows || all.short {
 		return 0, damage("a page has the wrong number of lists")
 	}
-	d.valueSpans, dst.Ends = d.valueSpans[:0], resize(dst.Ends, SpanTotal(rows))[:0]
-	if dense {
-		kept := int32(0)
-		for _, s := range rows {
-			for _, end := range starts[s.Start+1 : s.End+1] {
-				dst.Ends = append(dst.Ends, kept+end-starts[s.Start])
-			}
-			kept += starts[s.End] - starts[s.Start]
-			d.valueSpans = AppendSpan(d.valueSpans, int(starts[s.Start]), int(starts[s.End]))
-		}
-		d.definition = d.definition[:0]
-		return slots, nil
-	}
-	definitions.read(d.definition)
-	countPresent := func(levels []int32) (n int) {
-		for _, level := range levels {
-			n += int(BoolValue(level == full))
-		}
-		return n
-	}
-	values, slot, kept := 0, int32(0), d.definition[:0]
+	level, dense := definitions.constant(slots)
+	dense = dense && level == full
+	d.valueSpans, d.definition = d.valueSpans[:0], d.definition[:0]
+	dst.Ends = resize(dst.Ends, SpanTotal(rows)+1)
+	ends := dst.Ends
+	values, row, kept := 0, 0, 0
 	for _, s := range rows {
-		values += countPresent(d.definition[slot:starts[s.Start]])
-		first := values
-		slot = starts[s.End]
-		values += countPresent(d.definition[starts[s.Start]:slot])
-		for row := s.Start; row < s.End; row++ {
-			if levels := d.definition[starts[row]:starts[row+1]]; levels[0] != levelNullList {
-				kept = append(kept, levels...)
+		skipped := repetitions.skipLists(s.Start-row, slots)
+		values += definitions.count(skipped, full)
+		ahead := *repetitions
+		n := ahead.skipLists(s.End-s.Start, slots-skipped)
+		slots, row = slots-skipped-n, s.End
+		d.repetition = resize(d.repetition, n)
+		repetitions.read(d.repetition)
+		first, list := values, 0
+		if dense {
+			definitions.skip(n)
+			// Each list ends at its last slot, so the last write to its place stands.
+			for slot, level := range d.repetition[min(n, 1):] {
+				ends[list] = int32(kept + slot + 1)
+				list += int(1 - level)
 			}
-			dst.Ends = append(dst.Ends, int32(len(kept)))
+			ends[list], values, kept = int32(kept+n), values+n, kept+n
+		} else {
+			d.definition = slices.Grow(d.definition[:kept], n)[:kept+n]
+			levels := d.definition[kept:]
+			definitions.read(levels)
+			list = -1
+			for slot, level := range levels { // a NULL list has a slot in the page, but none in a vector
+				list += int(1 - d.repetition[slot])
+				d.definition[kept] = level
+				kept, values = kept+int(BoolValue(level != levelNullList)), values+int(BoolValue(level == full))
+				ends[list] = int32(kept)
+			}
+			d.definition = d.definition[:kept]
 		}
-		d.valueSpans = AppendSpan(d.valueSpans, first, values)
+		d.valueSpans, ends = AppendSpan(d.valueSpans, first, values), ends[s.End-s.Start:]
 	}
-	values += countPresent(d.definition[slot:])
-	d.definition = kept
-	if countPresent(kept) != SpanTotal(d.valueSpans) {
-		return 0, damage("a NULL list has elements")
-	}
-	return values, nil
+	dst.Ends = dst.Ends[:len(dst.Ends)-1]
+	return values + definitions.count(slots, full), nil
 }
 
 // spread moves the values of dst to their slots, and fills the others as their levels say.

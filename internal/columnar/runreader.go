@@ -68,21 +68,53 @@ func (r *runReader) skip(n int) {
 	}
 }
 
-// countOnes passes over n values of one bit and returns how many are set.
-func (r *runReader) countOnes(n int) (ones int) {
+// count passes over n levels of one or two bits and returns how many are the given one.
+func (r *runReader) count(n int, level int32) (found int) {
+	// In a word of levels that were each xored with the one sought, these are the low bit of each.
+	lowBits := [...]uint64{1: math.MaxUint64, 2: 0x5555555555555555}
 	for n > 0 {
 		taken, at := r.take(n)
 		n -= taken
 		if r.packed == nil {
-			ones += taken * int(r.value)
+			found += taken * int(BoolValue(r.value == level))
 			continue
 		}
-		for ; taken > 0; taken, at = taken-56, at+56 {
-			word := binary.LittleEndian.Uint64(r.packed[at/8:]) >> (at % 8)
-			ones += bits.OnesCount64(word & (1<<min(taken, 56) - 1))
+		low := lowBits[r.width]
+		for bit, end := at*r.width, (at+uint(taken))*r.width; bit < end; bit += 56 {
+			differs := binary.LittleEndian.Uint64(r.packed[bit/8:])>>(bit%8) ^ low*uint64(level)
+			differs |= differs >> (r.width - 1)
+			found += bits.OnesCount64(^differs & low & (1<<min(end-bit, 56) - 1))
 		}
 	}
-	return ones
+	return found
+}
+
+// skipLists passes over the repetition levels of some lists, of at most limit slots, and returns how many slots they have.
+func (r *runReader) skipLists(lists, limit int) (slots int) {
+	// A list begins at each 0. The reader stops in front of the first 0 that is not one of these lists'.
+	for slots < limit && !r.short {
+		if r.left == 0 {
+			r.nextRun()
+		}
+		n, starts := min(r.left, limit-slots), 0
+		if r.packed != nil {
+			n = min(n, 56)
+			zeros := ^(binary.LittleEndian.Uint64(r.packed[r.at/8:]) >> (r.at % 8)) & (1<<n - 1)
+			if starts = bits.OnesCount64(zeros); starts > lists {
+				for range lists {
+					zeros &= zeros - 1
+				}
+				n = bits.TrailingZeros64(zeros)
+			}
+		} else if r.value == 0 {
+			starts, n = n, min(n, lists)
+		}
+		r.left, r.at, slots = r.left-n, r.at+uint(n), slots+n
+		if lists -= starts; lists < 0 {
+			break
+		}
+	}
+	return slots
 }
 
 func (r *runReader) read(dst []int32) {
@@ -91,9 +123,7 @@ func (r *runReader) read(dst []int32) {
 		part := dst[:n]
 		dst = dst[n:]
 		if r.packed == nil {
-			for i := range part {
-				part[i] = r.value
-			}
+			Fill(part, r.value)
 			continue
 		}
 		for ; len(part) > 0 && (at%8 != 0 || len(part) < 32); part, at = part[1:], at+1 {
