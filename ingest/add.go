@@ -52,10 +52,7 @@ func (j *job) add(ctx context.Context, state *store.State, sources []*source, re
 	if err := j.addRuns(ctx, state, fresh); err != nil {
 		return err
 	}
-	for _, p := range state.Parts[older:] {
-		report.TableBytes += p.Bytes[schema.Variants] + p.Bytes[schema.Calls]
-	}
-	report.Fragmented = fragmented(state.Parts)
+	report.TableBytes, report.Fragmented = partBytes(state.Parts[older:]), fragmented(state.Parts)
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/disk"
 	"github.com/vcf2pq/vcf2pq/internal/store"
 )
 
@@ -28,11 +29,16 @@ func (j *job) archivedFile(o *store.Origin) string {
 
 // digest returns the SHA-256 and size of an input.
 func (in Input) digest(ctx context.Context, noSignRequest bool) (sum string, size int64, err error) {
+	return in.copyTo(ctx, nil, noSignRequest)
+}
+
+// copyTo is digest that also writes the input to a file, unless that is nil.
+func (in Input) copyTo(ctx context.Context, file *disk.File, noSignRequest bool) (sum string, size int64, err error) {
 	raw, err := in.open(ctx, noSignRequest)
 	if err != nil {
 		return "", 0, err
 	}
-	reading := newIntake(ctx, raw, nil, &progress{})
+	reading := newIntake(ctx, raw, file, &progress{})
 	sum, size, err = reading.finish()
 	return sum, size, errors.Join(err, reading.Close())
 }

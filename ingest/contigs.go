@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -109,4 +110,39 @@ func (r *contigRegistry) add(s *source, partitionOf func(contig string, length i
 		}
 	}
 	return renames, nil
+}
+
+// forgetContigs drops what only sources that are gone said of the contigs, so that their assembly binds no longer.
+func (j *job) forgetContigs(ctx context.Context, state *store.State) error {
+	lengths, used, read := map[string][]int64{}, map[string]bool{}, map[string]bool{}
+	for _, s := range state.Sources {
+		for _, r := range state.Origin(s.ID).Ranges {
+			used[r.Contig] = true
+		}
+		if read[s.Header.Path] {
+			continue
+		}
+		read[s.Header.Path] = true
+		h, err := s.ReadHeader(ctx, j.staging)
+		if err != nil {
+			return err
+		}
+		for _, contig := range h.Contigs {
+			if key := partition.Key(contig.Name); !slices.Contains(lengths[key], contig.Length) {
+				lengths[key] = append(lengths[key], contig.Length)
+			}
+		}
+	}
+	kept := state.Contigs[:0]
+	for _, contig := range state.Contigs {
+		declared := lengths[partition.Key(contig.Name)]
+		if contig.Used = used[contig.Name]; !slices.Contains(declared, contig.Length) {
+			contig.Length = 0
+		}
+		if contig.Used || declared != nil {
+			kept = append(kept, contig)
+		}
+	}
+	state.Contigs = kept
+	return nil
 }

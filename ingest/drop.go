@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -45,16 +46,15 @@ func dropSamples(state *store.State, id int32, samples map[string]bool, change *
 	at := slices.Index(state.Origins, state.Origin(id))
 	origin := *state.Origins[at]
 	options := &origin.Options
-	options.Columns, options.Names = nil, maps.Clone(options.Names)
+	options.Columns, options.Names, origin.Removed = nil, maps.Clone(options.Names), map[string]store.Removed{}
+	maps.Copy(origin.Removed, state.Origins[at].Removed)
 	var ids []string
 	for i, sample := range change.before.IDs() {
+		column := state.Origins[at].Options.Column(i)
 		if samples == nil || samples[sample] {
+			origin.Removed[sample] = store.Removed{Name: cmp.Or(options.Names[sample], sample), Column: column}
 			delete(options.Names, sample)
 			continue
-		}
-		column := i
-		if old := state.Origins[at].Options.Columns; old != nil {
-			column = old[i]
 		}
 		ids, change.kept, options.Columns = append(ids, sample), append(change.kept, int32(i)), append(options.Columns, column)
 	}

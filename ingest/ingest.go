@@ -96,15 +96,20 @@ func Ingest(ctx context.Context, dir string, inputs []Input, options Options) (*
 // convertAll stages the inputs as runs of parts. Headers are read one after another, so that the order of
 // columns and contigs does not depend on timing, and the records of a few files are converted at once.
 func (j *job) convertAll(ctx context.Context, inputs []Input, firstID int32) ([]*source, error) {
+	return j.convertEach(ctx, inputs, func(ctx context.Context, i int) (*source, error) { return j.open(ctx, inputs[i], firstID+int32(i)) })
+}
+
+// convertEach is convertAll with a way to open the ith input, which returns a source even with an error.
+func (j *job) convertEach(ctx context.Context, inputs []Input, open func(ctx context.Context, i int) (*source, error)) ([]*source, error) {
 	j.progress.expect(inputs)
 	j.alone = len(inputs) == 1
 	converting, ctx := errgroup.WithContext(ctx)
 	converting.SetLimit(cap(j.workers))
 	var sources []*source
-	for i, input := range inputs {
+	for i := range inputs {
 		opened := make(chan error, 1)
 		converting.Go(func() error {
-			s, err := j.open(ctx, input, firstID+int32(i))
+			s, err := open(ctx, i)
 			sources = append(sources, s)
 			if opened <- err; err == nil {
 				err = j.convertInput(ctx, s)

@@ -34,6 +34,16 @@ func TryLock(path string) (lock *Lock, err error) {
 	return lock, err
 }
 
+// Held reports whether someone holds the lock on a file. It needs no right to write.
+func Held(path string) bool {
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	return errors.Is(syscall.Flock(int(f.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
+
 // stillNamed guards against a holder that deleted the file before releasing it.
 func stillNamed(f *os.File, path string) bool {
 	held, err := f.Stat()

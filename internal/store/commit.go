@@ -21,8 +21,8 @@ var ErrNoChange = errors.New("no change")
 // Commit waits for its turn, lets change edit the newest state, and publishes the result. Files that the
 // result names anew must be staged; those that it no longer names are retired.
 //
-// After an error or a crash, readers see the old state. The exception is a failure of the very last sync,
-// which says so.
+// After an error or a crash, readers see the old state. The exceptions say so: a failure of the very
+// last sync, and one to delete the old files of a purge.
 func (t *Transaction) Commit(ctx context.Context, change func(*State) error) error {
 	lock, err := disk.WaitLock(ctx, t.store.commitLock())
 	if err != nil {
@@ -39,7 +39,7 @@ func (t *Transaction) Commit(ctx context.Context, change func(*State) error) err
 	oldPaths := state.Paths()
 	old := &State{Catalog: Catalog{Schema: state.Schema, Sources: slices.Clone(state.Sources)}, Details: Details{Origins: slices.Clone(state.Origins)}}
 	if err := change(state); errors.Is(err, ErrNoChange) {
-		return nil
+		return t.tidied(t.store.sweepRetired(t.Purge))
 	} else if err != nil {
 		return err
 	}
@@ -52,14 +52,49 @@ func (t *Transaction) Commit(ctx context.Context, change func(*State) error) err
 	if err := t.prepare(ctx, &j); err != nil {
 		return err
 	}
-	err = t.publish(&j)
-	// Whether it failed or not, the journal now says what is left to do. If that fails too, the next writer does it.
-	if err != nil {
-		_ = t.store.recover(context.WithoutCancel(ctx))
-	} else {
-		_ = t.store.finish(&j)
+	if t.Restore {
+		if err := t.restore(missingFrom(nil, paths), oldPaths); err != nil {
+			return err
+		}
 	}
-	return err
+	// Whether it fails or not, the journal says what is left to do. If that fails too, the next writer does it.
+	if err := t.publish(&j); err != nil {
+		_ = t.store.recover(context.WithoutCancel(ctx))
+		return err
+	}
+	return t.tidied(t.store.finish(&j))
+}
+
+// tidied returns what a failure to delete replaced files means for the transaction: nothing, unless it purges.
+func (t *Transaction) tidied(err error) error {
+	if err == nil || !t.Purge {
+		return nil
+	}
+	return fmt.Errorf("the tables are changed, but old copies remain: delete them with vcf2pq remove %s --purge: %w", t.store, err)
+}
+
+// restore moves in each of the named files that is both staged and committed.
+func (t *Transaction) restore(names []string, committed map[string]bool) error {
+	names = slices.DeleteFunc(names, func(name string) bool { return !committed[name] || !exists(t.Path(name)) })
+	var staged, changed []string
+	for _, name := range names {
+		staged = append(staged, t.Path(name))
+	}
+	if err := syncAll(staged); err != nil {
+		return err
+	}
+	for _, dir := range foldersOf(names) {
+		changed = append(changed, t.store.path(dir))
+		if err := disk.MkdirAll(t.store.path(dir)); err != nil {
+			return err
+		}
+	}
+	for _, name := range names {
+		if err := disk.Rename(t.Path(name), t.store.path(name)); err != nil {
+			return err
+		}
+	}
+	return syncAll(changed)
 }
 
 // missingFrom returns the members of set that other lacks, sorted.

@@ -45,6 +45,10 @@ type Origin struct {
 	// DerivedFrom is the SHA-256 of the file that was ingested, if a purge has since replaced the archived copy
 	// by one without some samples. SHA256 and Size are then those of the replacement.
 	DerivedFrom string `json:"derived_from,omitempty"`
+	// Removed has, by sample ID, the samples that were taken out of the tables and not purged.
+	Removed map[string]Removed `json:"removed_samples,omitempty"`
+	// HeaderCuts has the byte ranges that purges cut, one after another, out of a referenced original's header.
+	HeaderCuts [][2]int `json:"header_cuts,omitempty"`
 
 	Records  int64         `json:"records"`
 	Calls    int64         `json:"calls"`
@@ -57,6 +61,12 @@ type Origin struct {
 	Samples []string `json:"samples,omitempty"`
 	// Settings is how a source that is not variants was read. Its shape is up to the package that reads that kind.
 	Settings json.RawMessage `json:"settings,omitempty"`
+}
+
+// Removed is where a sample is in its source's file: under which name, and in which column, counted from 0.
+type Removed struct {
+	Name   string `json:"name_in_file"`
+	Column int    `json:"column"`
 }
 
 // The kinds of sources.
@@ -83,6 +93,14 @@ type Options struct {
 
 // Fields returns the chosen keys of each table.
 func (o *Options) Fields() [2][]string { return [2][]string{o.InfoFields, o.FormatFields} }
+
+// Column returns the column in the file of the source's ith sample, both counted from 0.
+func (o *Options) Column(i int) int {
+	if o.Columns == nil {
+		return i
+	}
+	return o.Columns[i]
+}
 
 // Range is the first and last POS of a source on a contig, which is spelled as the store spells it.
 type Range struct {

@@ -13,7 +13,7 @@ import (
 	"github.com/vcf2pq/vcf2pq/internal/disk"
 )
 
-// GracePeriod is how long a replaced file is kept for lookups in flight. The first commit after that deletes it.
+// GracePeriod is how long a replaced file is kept for lookups in flight. The first writer after that deletes it.
 const GracePeriod = time.Hour
 
 // journal is a commit in progress. It is on disk from before the first file moves until after the last has.
@@ -99,18 +99,29 @@ func (f folder) finish(j *journal) error {
 			return err
 		}
 	}
+	if err := f.sweepRetired(j.Purge); err != nil {
+		return err
+	}
+	return f.closeJournal(j.Dropped)
+}
+
+// sweepRetired deletes the replaced files whose grace period is over, or all of them.
+func (f folder) sweepRetired(all bool) error {
 	entries, err := os.ReadDir(f.work("retired"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	for _, entry := range entries {
-		if info, err := entry.Info(); j.Purge || err == nil && time.Since(info.ModTime()) > GracePeriod {
+		if info, err := entry.Info(); all || err == nil && time.Since(info.ModTime()) > GracePeriod {
 			if err := disk.Remove(f.work("retired", entry.Name())); err != nil {
 				return err
 			}
 		}
 	}
-	return f.closeJournal(j.Dropped)
+	if all && len(entries) > 0 {
+		return disk.Sync(f.work("retired"))
+	}
+	return nil
 }
 
 // closeJournal removes the folders that the files' going left empty, and then the journal.

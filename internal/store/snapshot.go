@@ -124,13 +124,35 @@ func (s *Snapshot) State(ctx context.Context) (state *State, err error) {
 
 // readState is State for a writer, to whom a folder without a manifest is an empty store.
 func readState(ctx context.Context, bucket blob.Bucket) (*State, error) {
-	s, err := read(ctx, bucket)
+	state, err := ReadState(ctx, bucket)
 	if errors.Is(err, ErrNotAStore) {
 		return &State{Catalog: Catalog{Schema: schema.New()}, Details: Details{NextSource: 1}}, nil
-	} else if err != nil {
-		return nil, err
 	}
-	return s.State(ctx)
+	return state, err
+}
+
+// ReadState reads all of the newest state.
+func ReadState(ctx context.Context, bucket blob.Bucket) (*State, error) {
+	for last := (Manifest{}); ; {
+		s, err := read(ctx, bucket)
+		if err != nil {
+			return nil, beyondRebuild(err)
+		}
+		state, err := s.State(ctx)
+		if !errors.Is(err, fs.ErrNotExist) || s.Manifest == last {
+			return state, beyondRebuild(err)
+		}
+		last = s.Manifest // a purge may have come between the reads
+	}
+}
+
+// beyondRebuild says what to do about a lost or damaged manifest, catalog or details file.
+func beyondRebuild(err error) error {
+	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, columnar.ErrDamaged) {
+		return err
+	}
+	return fmt.Errorf("%w; it says what the store holds, so no rebuild can make it again: "+
+		"restore it from a backup, or ingest the files of archive/ into a new store", err)
 }
 
 // Add records a source of variants, keeping the lists in order.

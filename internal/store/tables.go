@@ -3,10 +3,13 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/vcf2pq/vcf2pq/internal/blob"
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
 	"github.com/vcf2pq/vcf2pq/internal/part"
 	"github.com/vcf2pq/vcf2pq/internal/vcf"
@@ -81,6 +84,18 @@ func (t *Transaction) stageEmptyTables(old, state *State) error {
 	return nil
 }
 
+// TablesAreSplit reports whether a small table has several files.
+func (d *Details) TablesAreSplit() bool {
+	seen := map[string]bool{}
+	for _, file := range d.Tables {
+		if seen[path.Dir(file.Path)] {
+			return true
+		}
+		seen[path.Dir(file.Path)] = true
+	}
+	return false
+}
+
 // additions is what a commit adds to the small tables.
 type additions struct {
 	ctx     context.Context
@@ -105,7 +120,7 @@ func smallTables() []smallTable {
 		{"samples", []columnar.Column{text("sample_id")}, (*additions).writeSamples},
 		{"sources", []columnar.Column{
 			id, text("kind"), text("file_name"), text("sha256"), count("size"), count("records"), count("calls"),
-			{Name: "ingested_at", Type: columnar.Timestamp}, text("archive"), text("header"), text("options"),
+			{Name: "ingested_at", Type: columnar.Timestamp}, text("archive"), text("derived_from"), text("header"), text("options"),
 		}, (*additions).writeSources},
 		{"source_samples", []columnar.Column{
 			id, text("sample_id"), text("name_in_file"), {Name: "column_in_file", Type: columnar.Int32},
@@ -123,15 +138,20 @@ func (a *additions) writeSamples(rows *rowWriter) error {
 	return nil
 }
 
+// ReadHeader reads and parses the source's header file, which has no sample names.
+func (s *Source) ReadHeader(ctx context.Context, bucket blob.Bucket) (*vcf.Header, error) {
+	text, err := s.Header.Read(ctx, bucket)
+	if err != nil {
+		return nil, fmt.Errorf("the header of source %d: %w; vcf2pq rebuild makes it again", s.ID, err)
+	}
+	return vcf.ParseHeader(text)
+}
+
 func (a *additions) header(source *Source) (*vcf.Header, error) {
 	if h := a.headers[source.Header.Path]; h != nil {
 		return h, nil
 	}
-	text, err := source.Header.Read(a.ctx, a.staging)
-	if err != nil {
-		return nil, err
-	}
-	h, err := vcf.ParseHeader(text)
+	h, err := source.ReadHeader(a.ctx, a.staging)
 	if len(a.headers) >= 16 {
 		clear(a.headers)
 	}
@@ -157,7 +177,7 @@ func (a *additions) writeSources(rows *rowWriter) error {
 			options = o.Settings
 		}
 		rows.int(int64(o.ID)).text(o.Kind).text(o.FileName).text(o.SHA256).int(o.Size).int(o.Records).int(o.Calls).
-			int(o.Time.UnixMicro()).text(o.Archive + o.Reference).text(string(header)).text(string(options)).end()
+			int(o.Time.UnixMicro()).text(o.Archive + o.Reference).text(o.DerivedFrom).text(string(header)).text(string(options)).end()
 	}
 	return nil
 }
@@ -168,15 +188,12 @@ func (a *additions) writeSourceSamples(rows *rowWriter) error {
 		if source == nil {
 			continue
 		}
-		for column, id := range source.Samples.IDs() {
+		for i, id := range source.Samples.IDs() {
 			name, renamed := o.Options.Names[id]
 			if !renamed {
 				name = id
 			}
-			if o.Options.Columns != nil {
-				column = o.Options.Columns[column]
-			}
-			rows.int(int64(o.ID)).text(id).text(name).int(int64(column) + 1).end()
+			rows.int(int64(o.ID)).text(id).text(name).int(int64(o.Options.Column(i)) + 1).end()
 		}
 	}
 	return nil

@@ -24,6 +24,9 @@ type Transaction struct {
 	Purge bool
 	// RewriteTables makes Commit write each small table as one file, even if it could add to them.
 	RewriteTables bool
+	// Restore makes Commit put staged files in the place of committed ones of the same name, which may be lost
+	// or damaged. They must have the bytes that the state records, so this is never undone.
+	Restore bool
 
 	store folder
 	owner *disk.Lock

@@ -1,0 +1,232 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/vcf2pq/vcf2pq/internal/bgzf"
+	"github.com/vcf2pq/vcf2pq/internal/inflate"
+	"github.com/vcf2pq/vcf2pq/internal/store"
+	"github.com/vcf2pq/vcf2pq/internal/vcf"
+)
+
+// purge is what one source of variants must lose.
+type purge struct {
+	redactor
+	// columns has the name in the file of each sample column that goes.
+	columns map[int]string
+	notes   []string
+}
+
+// purgeVariants takes the samples, which are out of the tables already, out of the archive, headers and records
+// of every source of variants. A relative's file may name them too. Before has the origins as the removal found them.
+func (r *removal) purgeVariants(ctx context.Context, before []*store.Origin, state *store.State) error {
+	if len(r.samples) == 0 {
+		return nil
+	}
+	purges := make([]purge, len(state.Sources))
+	if err := r.inParallel(ctx, len(purges), func(ctx context.Context, i int) (err error) {
+		purges[i].columns, err = r.columnsToPurge(ctx, state.Origin(state.Sources[i].ID))
+		return err
+	}); err != nil {
+		return err
+	}
+	r.chooseNames(purges, before, state)
+	origins := make([]*store.Origin, len(purges))
+	if err := r.inParallel(ctx, len(purges), func(ctx context.Context, i int) (err error) {
+		s := &state.Sources[i]
+		origins[i], err = r.purgeSource(ctx, &purges[i], s, state.Origin(s.ID))
+		return err
+	}); err != nil {
+		return err
+	}
+	for i, o := range origins {
+		state.Origins[slices.Index(state.Origins, state.Origin(o.ID))] = o
+		r.note(purges[i].notes...)
+	}
+	return nil
+}
+
+// columnsToPurge finds the samples among those that were removed from a source, and those that it never stored.
+func (r *removal) columnsToPurge(ctx context.Context, o *store.Origin) (map[int]string, error) {
+	columns, known := map[int]string{}, setOf(o.Options.Columns)
+	for id, removed := range o.Removed {
+		if known[removed.Column] = true; r.samples[id] {
+			columns[removed.Column] = removed.Name
+		}
+	}
+	if o.Options.Columns == nil || o.Archive == "" {
+		return columns, nil
+	}
+	s := &source{}
+	defer s.close()
+	raw, err := Input{Path: r.archivedFile(o)}.open(ctx, false)
+	if err == nil {
+		err = r.start(ctx, s, raw, nil)
+	}
+	if err != nil {
+		return nil, cannotPurge(o, err)
+	}
+	for column, name := range s.reader.Header.Samples {
+		if !known[column] && r.samples[name] {
+			columns[column] = name
+		}
+	}
+	return columns, nil
+}
+
+func cannotPurge(o *store.Origin, err error) error {
+	if errors.Is(err, context.Canceled) {
+		return err
+	}
+	return fmt.Errorf("%w; a purge must copy it: restore it with vcf2pq rebuild STORE FILE, or remove the source too", explainArchived(o, err))
+}
+
+// chooseNames gives each purge the names that stand for the samples in its source: their IDs and names in files.
+func (r *removal) chooseNames(purges []purge, before []*store.Origin, state *store.State) {
+	names, kept := maps.Clone(r.samples), setOf(store.SampleIDs(state.Sources))
+	for _, o := range before {
+		for id, name := range o.Options.Names {
+			if r.samples[id] {
+				names[name] = true
+			} else {
+				kept[name] = true
+			}
+		}
+		for id := range o.Removed {
+			r.found[id] = true
+		}
+	}
+	for _, p := range purges {
+		for _, name := range p.columns {
+			names[name], r.found[name] = true, true
+		}
+	}
+	var others []string
+	for name := range names {
+		for other := range kept {
+			if other != name && strings.Contains(other, name) {
+				others = append(others, other)
+			}
+		}
+	}
+	for i := range purges {
+		p, o := &purges[i], state.Origin(state.Sources[i].ID)
+		// A name that is not distinctive, or that another sample has too, counts only in the file that it came from.
+		own, theirs := setOf(slices.Collect(maps.Values(p.columns))), setOf(slices.Collect(maps.Values(o.Options.Names)))
+		for name := range names {
+			if own[name] || r.samples[name] && !theirs[name] && !placeholder(name, 1) || distinctive(name) && !kept[name] {
+				p.names = append(p.names, name)
+			}
+		}
+		p.others = others
+	}
+}
+
+// purgeSource returns a source's origin after the purge, and sets its Header.
+func (r *removal) purgeSource(ctx context.Context, p *purge, s *store.Source, old *store.Origin) (*store.Origin, error) {
+	h, err := s.ReadHeader(ctx, r.staging)
+	if err != nil {
+		return nil, err
+	}
+	o, cuts := *old, p.headerCuts(h.Text)
+	o.FileName, o.Findings, o.Removed = p.fileName(o.FileName), slices.Clone(o.Findings), maps.Clone(o.Removed)
+	maps.DeleteFunc(o.Removed, func(id string, _ store.Removed) bool { return r.samples[id] })
+	for i, f := range o.Findings {
+		// The first case of a finding may be one of the sample's values.
+		if len(p.columns) > 0 || p.mentions([]byte(f.Field+" "+f.Text), false) != nil {
+			o.Findings[i].Field, o.Findings[i].Text = "", ""
+		}
+	}
+	if len(cuts) == 0 && len(p.columns) == 0 && o.FileName == old.FileName {
+		return &o, nil
+	}
+	r.mutex.Lock() // sources with one header share its file
+	s.Header, err = r.staging.WriteHeader(cutRanges(h.Text, cuts))
+	if r.mutex.Unlock(); err != nil {
+		return nil, err
+	}
+	name := fmt.Sprintf("source %d (%s)", o.ID, o.FileName)
+	switch {
+	case o.Archive == "":
+		o.HeaderCuts = slices.Concat(o.HeaderCuts, cuts)
+		p.notes = append(p.notes, fmt.Sprintf("%s refers to %s, which is not the store's to change and still holds or names the sample", name, o.Reference))
+	case len(cuts) == 0 && len(p.columns) == 0:
+		o.Archive = store.ArchivePath(o.ID, r.staging.NewName()+"-"+o.FileName)
+		o.SHA256, _, err = Input{Path: r.archivedFile(old)}.copyTo(ctx, r.staging.Create(o.Archive), false)
+		if err == nil && o.SHA256 != old.SHA256 {
+			err = cannotPurge(old, errOtherBytes)
+		}
+	default:
+		err = r.derive(ctx, p, old, &o)
+		p.notes = append(p.notes, fmt.Sprintf("the archived copy of %s is now a derived one, %s", name, o.Archive))
+	}
+	return &o, err
+}
+
+// derive stages a copy of old's archive without what the purge cuts, and makes it that of o.
+func (j *job) derive(ctx context.Context, p *purge, old, o *store.Origin) error {
+	raw, err := Input{Path: j.archivedFile(old)}.open(ctx, false)
+	if err != nil {
+		return cannotPurge(old, err)
+	}
+	in := newIntake(ctx, raw, nil, &progress{})
+	defer func() { _ = in.Close() }()
+	plain, err := inflate.Open(in, cap(j.workers))
+	if err != nil {
+		return cannotPurge(old, err)
+	}
+	defer plain.Close()
+	cut := vcf.Cut{Columns: slices.Sorted(maps.Keys(p.columns)), EditHeader: func(text []byte) []byte { return cutRanges(text, p.headerCuts(text)) }}
+	o.Archive = store.ArchivePath(o.ID, "derived-"+j.staging.NewName()+"-"+compressedName(o.FileName))
+	sum := sha256.New()
+	file, err := j.staging.Write(o.Archive, func(w io.Writer) error {
+		return bgzf.Write(ctx, io.MultiWriter(w, sum), bgzf.DefaultLevel, cap(j.workers), func(_ context.Context, w io.Writer) error {
+			return cut.Copy(w, plain)
+		})
+	})
+	// Damage may also be why the copy failed.
+	if read, _, readErr := in.finish(); readErr == nil && read != old.SHA256 {
+		return cannotPurge(old, errOtherBytes)
+	} else if err := cmp.Or(err, readErr); err != nil {
+		return err
+	}
+	if o.SHA256, o.Size = hex.EncodeToString(sum.Sum(nil)), file.Size; o.DerivedFrom == "" {
+		o.DerivedFrom = old.SHA256
+	}
+	renumberColumns(o, cut.Columns)
+	return nil
+}
+
+// compressedName returns the name that a file takes as BGZF.
+func compressedName(name string) string {
+	for _, suffix := range []string{".bcf", ".gz", ".bgz"} {
+		if strings.HasSuffix(name, suffix) {
+			return name
+		}
+	}
+	return strings.TrimSuffix(name, ".zst") + ".gz"
+}
+
+// renumberColumns counts an origin's sample columns anew, once the given ones are gone from its file.
+func renumberColumns(o *store.Origin, gone []int) {
+	renumber := func(column int) int {
+		before, _ := slices.BinarySearch(gone, column)
+		return column - before
+	}
+	o.Options.Columns = slices.Clone(o.Options.Columns)
+	for i, column := range o.Options.Columns {
+		o.Options.Columns[i] = renumber(column)
+	}
+	for id, removed := range o.Removed {
+		o.Removed[id] = store.Removed{Name: removed.Name, Column: renumber(removed.Column)}
+	}
+}

@@ -1,0 +1,166 @@
+package vcf
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+)
+
+// Cut copies a file without some of its samples, and leaves every other byte as it is.
+// The file must be one that a [Reader] and a [Parser] have accepted.
+type Cut struct {
+	// Columns lists the sample columns to leave out, ascending and counted from 0.
+	Columns []int
+	// EditHeader returns what takes the place of the lines before #CHROM.
+	// In a BCF it must keep the lines that declare keys and contigs.
+	EditHeader func(lines []byte) []byte
+}
+
+// Copy copies an uncompressed VCF or BCF.
+func (c Cut) Copy(w io.Writer, plain io.Reader) error {
+	in, out := bufio.NewReaderSize(plain, 1<<20), bufio.NewWriterSize(w, 1<<20)
+	copyAll := c.copyText
+	if head, _ := in.Peek(len(bcfMagic)); string(head) == bcfMagic {
+		copyAll = c.copyBinary
+	}
+	if err := copyAll(out, in); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func isColumnLine(line []byte) bool {
+	return bytes.HasPrefix(bytes.TrimPrefix(line, []byte("\xef\xbb\xbf")), []byte("#CHROM"))
+}
+
+func (c Cut) copyText(out *bufio.Writer, in io.Reader) error {
+	lines := bufio.NewScanner(in)
+	lines.Buffer(make([]byte, 1<<20), MaxLineBytes+2)
+	lines.Split(func(data []byte, ended bool) (int, []byte, error) {
+		if n := bytes.IndexByte(data, '\n') + 1; n > 0 {
+			return n, data[:n], nil
+		} else if ended && len(data) > 0 {
+			return len(data), data, nil
+		}
+		return 0, nil, nil
+	})
+	var text []byte
+	for inHeader := true; lines.Scan(); {
+		if inHeader && !isColumnLine(lines.Bytes()) {
+			text = append(text, lines.Bytes()...)
+			continue
+		} else if inHeader {
+			text, inHeader = c.EditHeader(text), false
+		}
+		text = c.appendLine(text, lines.Bytes())
+		if _, err := out.Write(text); err != nil {
+			return err
+		}
+		text = text[:0]
+	}
+	return lines.Err()
+}
+
+// appendLine appends a line of text, with its ending, without the columns.
+func (c Cut) appendLine(dst, line []byte) []byte {
+	const fixed = 9 // CHROM to FORMAT
+	end := len(bytes.TrimRight(line, "\r\n"))
+	// skip moves from the start of a column, or the tab before it, to the tab after it.
+	skip := func(at int) int {
+		if at < end {
+			if n := bytes.IndexByte(line[at+1:end], '\t'); n >= 0 {
+				return at + 1 + n
+			}
+		}
+		return end
+	}
+	copied, at, next := 0, 0, -fixed
+	for _, column := range c.Columns {
+		for ; next < column; next++ {
+			at = skip(at)
+		}
+		dst = append(dst, line[copied:at]...)
+		at, next = skip(at), next+1
+		copied = at
+	}
+	return append(dst, line[copied:]...)
+}
+
+var errCorruptRecord = errors.New("a length in the BCF is impossible: it is corrupt")
+
+// readMore appends n bytes of in to data.
+func readMore(in io.Reader, data []byte, n int) ([]byte, error) {
+	if n < 0 || n > max(MaxLineBytes, MaxHeaderBytes) {
+		return nil, errCorruptRecord
+	}
+	data = slices.Grow(data, n)[:len(data)+n]
+	_, err := io.ReadFull(in, data[len(data)-n:])
+	return data, err
+}
+
+func (c Cut) copyBinary(out *bufio.Writer, in io.Reader) error {
+	const start = len(bcfMagic) + 1 + 4 // with the minor version and the length of the text
+	data, err := readMore(in, nil, start)
+	if err == nil {
+		data, err = readMore(in, data, int(binary.LittleEndian.Uint32(data[start-4:])))
+	}
+	if err != nil {
+		return err
+	}
+	columns := start + bytes.Index(data[start:], []byte("\n#CHROM")) + 1
+	cut := c.appendLine(slices.Concat(data[:start], c.EditHeader(data[start:columns])), bytes.TrimRight(data[columns:], "\x00"))
+	cut = append(cut, 0)
+	binary.LittleEndian.PutUint32(cut[start-4:], uint32(len(cut)-start))
+	for {
+		if _, err := out.Write(cut); err != nil {
+			return err
+		}
+		if data, err = readMore(in, data[:0], 8); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		_, size := recordSizes(data)
+		if data, err = readMore(in, data, size-8); err != nil {
+			return err
+		}
+		if cut, err = c.appendRecord(cut[:0], data); err != nil {
+			return err
+		}
+	}
+}
+
+// appendRecord appends a BCF record, without the columns, to an empty slice.
+func (c Cut) appendRecord(dst, record []byte) ([]byte, error) {
+	const counts = 8 + 20 // where the numbers of samples and of FORMAT keys are
+	shared, _ := recordSizes(record)
+	if shared < bcfFixedBytes {
+		return nil, errCorruptRecord
+	}
+	samples, formats := int(binary.LittleEndian.Uint32(record[counts:])&0xFFFFFF), int(record[counts+3])
+	if samples == 0 || len(c.Columns) == 0 {
+		return append(dst, record...), nil
+	}
+	dst = append(dst, record[:8+shared]...)
+	calls := cursor{rest: record[8+shared:]}
+	for range formats {
+		field := calls.rest
+		calls.integer()
+		values := calls.typed(samples).data
+		if calls.short || c.Columns[len(c.Columns)-1] >= samples {
+			return nil, errCorruptRecord
+		}
+		dst = append(dst, field[:len(field)-len(calls.rest)-len(values)]...)
+		size, next := len(values)/samples, 0
+		for _, column := range c.Columns {
+			dst, next = append(dst, values[next*size:column*size]...), column+1
+		}
+		dst = append(dst, values[next*size:]...)
+	}
+	binary.LittleEndian.PutUint32(dst[4:], uint32(len(dst)-8-shared))
+	binary.LittleEndian.PutUint32(dst[counts:], uint32(formats<<24|(samples-len(c.Columns))))
+	return dst, nil
+}
