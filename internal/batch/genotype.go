@@ -50,18 +50,26 @@ type GenotypeColumns [schema.PhaseMarks - schema.Allele1 + 1]columnar.Vector
 func (c *GenotypeColumns) Vector(column int) *columnar.Vector { return &c[column-schema.Allele1] }
 
 // AppendGenotypes adds the codes of the first rows of the columns.
+// Where ploidy or phased has one value alone, that stands for every row.
 func (b *Batch) AppendGenotypes(c *GenotypeColumns, rows int) error {
 	at := len(b.Codes)
 	b.Codes = slices.Grow(b.Codes, rows)[:at+rows]
 	codes := b.Codes[at:]
 	first, second, ploidy, phased := c.Vector(schema.Allele1), c.Vector(schema.Allele2), c.Vector(schema.Ploidy), c.Vector(schema.Phased)
 	marks := c.Vector(schema.PhaseMarks)
-	// small turns NULL, which is negative, into 0 and a number n into n+1, without a branch.
-	small := func(x columnar.Value) uint64 { return uint64(x+1) &^ uint64(x.Int()>>63) }
+	// In most blocks of a cohort, genotypes differ in their two alleles alone.
+	pairs := len(ploidy.Values) == 1 && ploidy.Values[0] == 2 && len(phased.Values) == 1 && len(marks.Values) == 0 &&
+		len(first.Values) == rows && len(second.Values) == rows
 	var known [1 << 10]int32 // the code, plus one, of each plain genotype with small alleles
-	for row := range codes {
-		a, z, p := small(first.At(row)), small(second.At(row)), small(ploidy.At(row))
-		key := (a<<6 | z<<3 | p<<1 | uint64(phased.At(row)&1)) % uint64(len(known))
+	for row := 0; row < rows; row++ {
+		if pairs {
+			kind := (*[1 << 6]int32)(known[(2+1)<<7|int(phased.Values[0]&1)<<6:])
+			if row += knownPairs(codes[row:], first.Values[row:], second.Values[row:], kind); row == rows {
+				break
+			}
+		}
+		a, z, p := small(first.At(row)), small(second.At(row)), small(c.spread(schema.Ploidy, row))
+		key := (p<<7 | uint64(c.spread(schema.Phased, row)&1)<<6 | a<<3 | z) % uint64(len(known))
 		plain := (a|z|p<<1) < 8 && marks.At(row) == columnar.Null
 		if plain && known[key] != 0 {
 			codes[row] = known[key] - 1
@@ -78,8 +86,34 @@ func (b *Batch) AppendGenotypes(c *GenotypeColumns, rows int) error {
 	return nil
 }
 
+// small turns NULL, which is negative, into 0 and a number n into n+1, without a branch.
+func small(x columnar.Value) uint64 { return uint64(x+1) &^ uint64(x.Int()>>63) }
+
+// knownPairs sets codes for as long as both alleles are called and their pair is known, and returns how many.
+func knownPairs(codes []int32, first, second []columnar.Value, known *[1 << 6]int32) int {
+	first, second = first[:len(codes)], second[:len(codes)]
+	for i := range codes {
+		a, z := first[i], second[i]
+		code := known[(a<<3+z+(1<<3|1))&63]
+		if a|z >= 4 || code == 0 {
+			return i
+		}
+		codes[i] = code - 1
+	}
+	return len(codes)
+}
+
+// spread returns a row of ploidy or phased.
+func (c *GenotypeColumns) spread(column, row int) columnar.Value {
+	v := c.Vector(column)
+	if len(v.Values) == 1 {
+		row = 0
+	}
+	return v.At(row)
+}
+
 func (c *GenotypeColumns) genotype(row int) (g schema.Genotype, err error) {
-	ploidy := c.Vector(schema.Ploidy).At(row)
+	ploidy := c.spread(schema.Ploidy, row)
 	if ploidy == columnar.Null {
 		return g, nil
 	}
@@ -95,7 +129,7 @@ func (c *GenotypeColumns) genotype(row int) (g schema.Genotype, err error) {
 		g.Alleles = append(g.Alleles, int16(x.Int()))
 	}
 	if g.Marks == "" {
-		g.Marks = strings.Repeat([]string{"/", "|"}[c.Vector(schema.Phased).At(row)&1], int(ploidy)-1)
+		g.Marks = strings.Repeat([]string{"/", "|"}[c.spread(schema.Phased, row)&1], int(ploidy)-1)
 	}
 	return g, nil
 }

@@ -28,6 +28,8 @@ type Stored struct {
 	Rows   int
 	// Dictionary is the chunk's decoded dictionary, if it has one.
 	Dictionary *Vector
+	// Collapse lets Read give one value alone if it sees that all rows of a scalar page have it.
+	Collapse bool
 }
 
 // ReadDictionary decodes a dictionary page. The result may be shared between goroutines.
@@ -88,6 +90,7 @@ func (d *Decoder) Read(dst *Vector, p Stored, rows []Span) error {
 		}
 		if !constant || p.Column.Shape != Scalar {
 			var values int
+			p.Collapse = false
 			if p.Column.Shape == Scalar {
 				values = d.selectScalars(&definition, slots, rows)
 			} else if values, err = d.selectLists(dst, p, &repetition, &definition, slots, rows); err != nil {
@@ -235,13 +238,19 @@ func (d *Decoder) readValues(dst *Vector, p Stored, encoding format.Encoding, sr
 	if p.Column.Type == String {
 		dst.Data, dst.borrowed = dictionary.Data, true
 	}
+	if _, constant := indices.constant(count); constant && p.Collapse {
+		total = 1
+	}
 	dst.Values = resize(dst.Values, total)
 	return d.lookUp(dst.Values, dictionary.Values, &indices, count, spans)
 }
 
 // lookUp sets dst to the entries that some of count indices name.
 func (d *Decoder) lookUp(dst, entries []Value, indices *runReader, count int, spans []Span) error {
-	if index, constant := indices.constant(count); constant && int(index) < len(entries) {
+	if index, constant := indices.constant(count); constant {
+		if int(index) >= len(entries) {
+			return damage("a dictionary index is out of range")
+		}
 		Fill(dst, entries[index])
 		return nil
 	}

@@ -16,8 +16,35 @@ func eightDigits(n uint64) uint64 {
 	return (w-10*high)<<8 | high
 }
 
+// For each number below 1000, its text in the low three bytes and a length in the top one. In wholes the text has no
+// leading zeros. In fractions it has three digits, and the length, which counts a point, leaves out trailing zeros.
+var wholes, fractions = spellThousand()
+
+func spellThousand() (wholes, fractions [1000]uint32) {
+	for n := range uint32(1000) {
+		digits := n/100 | n/10%10<<8 | n%10<<16
+		leading := uint32(bits.TrailingZeros32(digits|1<<16) / 8)
+		wholes[n] = (digits|zeros>>40)>>(8*leading) | (3-leading)<<24
+		fractions[n] = digits | zeros>>40 | uint32(4-bits.LeadingZeros32(digits<<8)/8)<<24
+	}
+	return wholes, fractions
+}
+
+// AppendSmall appends a number below 1000.
+func AppendSmall(dst []byte, n uint64) []byte {
+	w := wholes[n]
+	return append(dst, byte(w), byte(w>>8), byte(w>>16), 0)[:len(dst)+int(w>>24)]
+}
+
 // AppendInt appends n in decimal.
 func AppendInt(dst []byte, n int64) []byte {
+	if uint64(n) < 1000 {
+		return AppendSmall(dst, uint64(n))
+	}
+	if uint64(n) < 1e6 {
+		w := fractions[uint64(n)%1000]
+		return append(AppendSmall(dst, uint64(n)/1000), byte(w), byte(w>>8), byte(w>>16))
+	}
 	if uint64(n) < 1e8 {
 		w := eightDigits(uint64(n))
 		leading := bits.TrailingZeros64(w|1<<56) / 8
@@ -34,8 +61,18 @@ func AppendInt(dst []byte, n int64) []byte {
 func AppendDouble(dst []byte, f float64) []byte {
 	size := math.Abs(f)
 	if size < 1e7 && (size >= 1e-4 || size == 0) {
+		// A decimal of at most 15 digits that gives f back is its shortest spelling.
+		at := len(dst) + int(math.Float64bits(f)>>63)
+		if scaled := uint64(int64(size*1e3 + 0.5)); float64(int64(scaled))/1e3 == size {
+			if dst = append(dst, '-')[:at]; scaled < 1e6 {
+				dst = AppendSmall(dst, scaled/1000)
+			} else {
+				dst = AppendInt(dst, int64(scaled/1000))
+			}
+			w := fractions[scaled%1000]
+			return binary.LittleEndian.AppendUint32(dst, w<<8|'.')[:len(dst)+int(w>>24)]
+		}
 		if scaled := int64(size*1e7 + 0.5); float64(scaled)/1e7 == size {
-			at := len(dst) + int(math.Float64bits(f)>>63)
 			dst = AppendInt(append(dst, '-')[:at], scaled/1e7)
 			// The first of the eight digits is a zero, which becomes the point.
 			w := eightDigits(uint64(scaled % 1e7))

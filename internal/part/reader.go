@@ -186,5 +186,6 @@ func (r *Reader) readPage(dst *columnar.Vector, b *Block, t schema.Table, column
 	}
 	r.Pages++
 	page.Dictionary, page.Rows = chunk.dictionary, int([2]int64{b.Records, b.Calls}[t])
+	page.Collapse = t == schema.Calls && (column == schema.Ploidy || column == schema.Phased)
 	return r.decoder.Read(dst, page, rows)
 }

@@ -2,8 +2,6 @@ package vcf
 
 import (
 	"bytes"
-	"encoding/binary"
-	"slices"
 
 	"github.com/vcf2pq/vcf2pq/internal/batch"
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
@@ -39,9 +37,13 @@ func AppendList(dst []byte, t columnar.Type, v *columnar.Vector, list []columnar
 type Key struct {
 	Name string
 	// Extra is its key in the extra map, which differs from Name for a repeated key.
-	Extra    string
-	columns  []keyColumn
-	genotype bool
+	Extra   string
+	columns []keyColumn
+	// prefix has the name and =, if they fit.
+	prefix [24]byte
+	// The last layout that had the key, and how often.
+	layout, uses int
+	genotype     bool
 }
 
 type keyColumn struct {
@@ -55,8 +57,10 @@ type Formatter struct {
 	schema  *schema.Schema
 	keyed   [2]map[string][]int
 	keys    [2]map[string]*Key
-	layouts [2]map[string][]*Key
-	held    int // keys in layouts
+	layouts [2]map[string]keyList
+	recent  [2][32]keyList // in front of layouts, to spare most records a hash
+	held    int            // keys in layouts
+	serial  int            // of the last layout
 	words   []uint64
 }
 
@@ -64,7 +68,7 @@ type Formatter struct {
 func NewFormatter(s *schema.Schema) *Formatter {
 	f := &Formatter{schema: s}
 	for t := range s {
-		f.keyed[t], f.keys[t], f.layouts[t] = s.Keyed(schema.Table(t)), map[string]*Key{}, map[string][]*Key{}
+		f.keyed[t], f.keys[t], f.layouts[t] = s.Keyed(schema.Table(t)), map[string]*Key{}, map[string]keyList{}
 	}
 	return f
 }
@@ -78,23 +82,41 @@ func (f *Formatter) Keys(b *batch.Batch, t schema.Table, record int) []*Key {
 	} else if t == schema.Variants {
 		return nil
 	}
-	keys, known := f.layouts[t][string(text)]
+	recent := &f.recent[t][(len(text)+int(v.At(record)>>32))%len(f.recent[t])]
+	if recent.keys == nil || recent.text != string(text) {
+		*recent = f.layout(t, text)
+	}
+	return recent.keys
+}
+
+// keyList is the keys of an INFO or FORMAT column.
+type keyList struct {
+	text string
+	keys []*Key
+}
+
+func (f *Formatter) layout(t schema.Table, text []byte) keyList {
+	l, known := f.layouts[t][string(text)]
 	if known {
-		return keys
+		return l
 	}
 	if f.held > 1<<18 {
-		f.held, f.keys, f.layouts = 0, [2]map[string]*Key{{}, {}}, [2]map[string][]*Key{{}, {}}
+		f.held, f.keys, f.layouts = 0, [2]map[string]*Key{{}, {}}, [2]map[string]keyList{{}, {}}
 	}
-	uses := map[*Key]int{}
+	f.serial++
 	for name := range bytes.SplitSeq(text, []byte{t.Separator()}) {
 		key := f.Key(t, name)
-		if uses[key]++; uses[key] > 1 {
-			key = &Key{Name: key.Name, Extra: schema.RepeatedKey(t, key.Name, uses[key])}
+		if key.layout != f.serial {
+			key.layout, key.uses = f.serial, 0
 		}
-		keys = append(keys, key)
+		if key.uses++; key.uses > 1 {
+			key = &Key{Name: key.Name, prefix: key.prefix, Extra: schema.RepeatedKey(t, key.Name, key.uses)}
+		}
+		l.keys = append(l.keys, key)
 	}
-	f.layouts[t][string(text)], f.held = keys, f.held+len(keys)
-	return keys
+	l.text = string(text)
+	f.layouts[t][l.text], f.held = l, f.held+len(l.keys)
+	return l
 }
 
 // Key returns the first use of the key with the given name.
@@ -102,6 +124,7 @@ func (f *Formatter) Key(t schema.Table, name []byte) *Key {
 	key := f.keys[t][string(name)]
 	if key == nil {
 		key = &Key{Name: string(name), Extra: string(name), genotype: t == schema.Calls && string(name) == "GT"}
+		copy(key.prefix[:], key.Name+"=")
 		for _, i := range f.keyed[t][key.Name] {
 			key.columns = append(key.columns, keyColumn{i, f.schema[t][i].Type, f.schema[t][i].Shape == columnar.List})
 		}
@@ -122,18 +145,41 @@ func (f *Formatter) AppendValue(dst []byte, b *batch.Batch, t schema.Table, row 
 	return appendColumn(dst, b.Vectors(t), row, key)
 }
 
+// appendColumn appends what a key's columns have for a row. It spells out the cases of AppendElement and AppendList,
+// since it runs for every value of an export.
 func appendColumn(dst []byte, vectors []columnar.Vector, row int, key *Key) (_ []byte, valued bool) {
 	for _, c := range key.columns {
 		v := &vectors[c.index]
-		if c.list {
-			if list := v.List(row); list != nil {
-				return AppendList(dst, c.kind, v, list, ','), true
+		if !c.list {
+			switch x := v.At(row); {
+			case c.kind == columnar.Int32 && x < 1000:
+				return number.AppendSmall(dst, uint64(x)), true
+			case x == columnar.Null || c.kind == columnar.Flag && x == 0:
+				continue
+			case c.kind == columnar.Double:
+				return number.AppendDouble(dst, x.Double()), true
+			case c.kind == columnar.Flag:
+				return dst, false
+			default:
+				return AppendElement(dst, c.kind, v, x), true
 			}
-		} else if x := v.At(row); x != columnar.Null && c.kind != columnar.Flag {
-			return AppendElement(dst, c.kind, v, x), true
-		} else if x == 1 {
-			return dst, false
 		}
+		list := v.List(row)
+		if len(list) == 0 {
+			if list == nil {
+				continue
+			}
+			return dst, true
+		}
+		for _, x := range list {
+			if c.kind == columnar.Int32 && x < 1000 {
+				dst = number.AppendSmall(dst, uint64(x))
+			} else {
+				dst = AppendElement(dst, c.kind, v, x)
+			}
+			dst = append(dst, ',')
+		}
+		return dst[:len(dst)-1], true
 	}
 	return append(dst, '.'), true
 }
@@ -175,7 +221,12 @@ func (f *Formatter) AppendInfo(dst []byte, b *batch.Batch, record int) []byte {
 		return dst // an empty column
 	}
 	for _, key := range keys {
-		dst = append(append(dst, key.Name...), '=')
+		if n := len(dst); len(key.Name) < len(key.prefix) && cap(dst)-n >= len(key.prefix) {
+			*(*[len(key.prefix)]byte)(dst[n:cap(dst)]) = key.prefix
+			dst = dst[:n+len(key.Name)+1]
+		} else {
+			dst = append(append(dst, key.Name...), '=')
+		}
 		var valued bool
 		if len(extra.keys) > 0 && extra.at(key.Extra) {
 			dst, valued = extra.take(dst)
@@ -210,54 +261,4 @@ func (e *extras) take(dst []byte) (_ []byte, valued bool) {
 	x := e.values[0]
 	e.keys, e.values = e.keys[1:], e.values[1:]
 	return append(dst, e.vectors[1].Text(x)...), x != columnar.Null
-}
-
-// AppendCalls appends a record's FORMAT column and its calls, each after a tab.
-func (f *Formatter) AppendCalls(dst []byte, b *batch.Batch, record int) []byte {
-	v := &b.Variants[schema.FormatKeys]
-	dst = AppendElement(append(dst, '\t'), columnar.String, v, v.At(record))
-	keys, calls := f.Keys(b, schema.Calls, record), b.CallSpan(record)
-	if len(keys) == 1 && keys[0].genotype && calls.End-calls.Start > len(b.Genotypes) {
-		return f.appendGenotypes(dst, b, b.Codes[calls.Start:calls.End])
-	}
-	for call := calls.Start; call < calls.End; call++ {
-		extra, separator := extraCursor(b, schema.Calls, call), byte('\t')
-		for _, key := range keys {
-			switch dst, separator = append(dst, separator), ':'; {
-			case key.genotype:
-				dst = append(dst, b.Genotype(call).Text...)
-			case len(extra.keys) > 0 && extra.at(key.Extra):
-				dst, _ = extra.take(dst)
-			default:
-				dst, _ = appendColumn(dst, b.Calls, call, key)
-			}
-		}
-	}
-	return dst
-}
-
-// appendGenotypes is the shortcut for calls of GT alone: one store for each that fits a word.
-func (f *Formatter) appendGenotypes(dst []byte, b *batch.Batch, codes []int32) []byte {
-	f.words = f.words[:0] // a tab and the text, with their length in the top byte
-	longest := 0
-	for _, g := range b.Genotypes {
-		word := [8]byte{'\t', 7: byte(1 + len(g.Text))}
-		copy(word[1:7], g.Text)
-		f.words, longest = append(f.words, binary.LittleEndian.Uint64(word[:])), max(longest, len(g.Text))
-	}
-	if longest > 6 {
-		for _, code := range codes {
-			dst = append(append(dst, '\t'), b.Genotypes[code].Text...)
-		}
-		return dst
-	}
-	at, words := len(dst), f.words
-	dst = slices.Grow(dst, (1+longest)*len(codes)+8)
-	dst = dst[:cap(dst)]
-	for _, code := range codes {
-		word := words[code]
-		binary.LittleEndian.PutUint64(dst[at:], word)
-		at += int(word >> 56)
-	}
-	return dst[:at]
 }
