@@ -18,6 +18,7 @@ type decoder struct {
 	keys           *batch.Batch // the early columns of the whole block
 	sieve          func(*batch.Batch, []bool) error
 	keep           []bool
+	putOff         []int // the early columns that are read only for the records that are kept
 	records, calls []columnar.Span
 }
 
@@ -78,6 +79,9 @@ func (d *decoder) decode(dst *batch.Batch, b block) error {
 		d.matchTargets()
 	}
 	if d.sieve != nil {
+		if err := d.readSievedCalls(b); err != nil {
+			return err
+		}
 		if err := d.sieve(keys, d.keep); err != nil {
 			return err
 		}
@@ -96,6 +100,9 @@ func (d *decoder) decode(dst *batch.Batch, b block) error {
 			to.CopyRows(d.Schema[schema.Variants][column].Column, row, from, span)
 			row += span.End - span.Start
 		}
+	}
+	if err := d.readPutOff(dst, b); err != nil {
+		return err
 	}
 	if err := d.reader.Read(dst, b.Block, schema.Variants, d.late[schema.Variants], d.records); err != nil {
 		return err
@@ -116,7 +123,7 @@ func (d *decoder) inside(b block) bool {
 func (d *decoder) readKeys(b block, inside bool) error {
 	keys, all := d.keys, []columnar.Span{{End: int(b.Records)}}
 	keys.Reset()
-	keys.Records = int(b.Records)
+	keys.Records, d.putOff = int(b.Records), d.putOff[:0]
 	for i, column := range d.early {
 		v, sources := &keys.Variants[column], b.part.Sources
 		switch {
@@ -125,16 +132,60 @@ func (d *decoder) readKeys(b block, inside bool) error {
 		case column == schema.SourceID && len(sources) == 1 && sources[0][0] == sources[0][1]:
 			v.Repeat(columnar.IntValue(int64(sources[0][0])), keys.Records)
 		case column == schema.EndPos && inside && d.Sieve == nil && !slices.Contains(d.Columns[schema.Variants], column):
+		case (column == schema.Pos || column == schema.EndPos) && inside && d.Sieve != nil && d.Sieve.NoPositions &&
+			!slices.Contains(d.Sieve.Columns, column):
+			if column == schema.Pos || slices.Contains(d.Columns[schema.Variants], column) {
+				d.putOff = append(d.putOff, column)
+			}
 		default:
 			if err := d.reader.Read(keys, b.Block, schema.Variants, d.early[i:i+1], all); err != nil {
 				return err
 			}
 			if (column <= schema.EndPos || column == schema.SourceID) && len(v.Values) != keys.Records {
-				return fmt.Errorf("%s: %w: a key is NULL", b.part.Path(schema.Variants), columnar.ErrDamaged)
+				return errNullKey(b)
 			}
 		}
 	}
 	return nil
+}
+
+// readSievedCalls gives the keys the calls of all samples, in the columns that the sieve asks for.
+func (d *decoder) readSievedCalls(b block) error {
+	if len(d.sieved) == 0 {
+		return nil
+	}
+	keys, stored := d.keys, 0
+	var calls Calls
+	for i := range keys.Records {
+		if i == 0 || keys.Source(i) != keys.Source(i-1) {
+			calls, _ = d.Sources(keys.Source(i))
+		}
+		stored += calls.Stored
+		keys.CallEnds = append(keys.CallEnds, int32(stored))
+	}
+	if int64(stored) != b.Calls {
+		return errMismatch(b)
+	}
+	if stored == 0 {
+		return nil
+	}
+	return d.reader.Read(keys, b.Block, schema.Calls, d.sieved, []columnar.Span{{End: stored}})
+}
+
+func (d *decoder) readPutOff(dst *batch.Batch, b block) error {
+	err := d.reader.Read(dst, b.Block, schema.Variants, d.putOff, d.records)
+	if err == nil && slices.ContainsFunc(d.putOff, func(column int) bool { return len(dst.Variants[column].Values) != dst.Records }) {
+		return errNullKey(b)
+	}
+	return err
+}
+
+func errNullKey(b block) error {
+	return fmt.Errorf("%s: %w: a key is NULL", b.part.Path(schema.Variants), columnar.ErrDamaged)
+}
+
+func errMismatch(b block) error {
+	return fmt.Errorf("%s: %w: its rows do not match its sources' samples", b.part.Path(schema.Calls), columnar.ErrDamaged)
 }
 
 func (d *decoder) matchTargets() {
@@ -192,7 +243,7 @@ func (d *decoder) selectRows(dst *batch.Batch, b block) error {
 		}
 	}
 	if dst.Records = len(dst.CallEnds); int64(stored) != b.Calls {
-		return fmt.Errorf("%s: %w: its rows do not match its sources' samples", b.part.Path(schema.Calls), columnar.ErrDamaged)
+		return errMismatch(b)
 	}
 	return nil
 }

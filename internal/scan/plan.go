@@ -87,8 +87,12 @@ type Plan struct {
 // Sieve is a test of records by some columns of variants.
 type Sieve struct {
 	Columns []int
+	// Calls lists columns of calls that it needs too. It gets the calls of all samples, chosen or not.
+	Calls []int
+	// NoPositions says that it needs pos and end_pos only if Columns lists them.
+	NoPositions bool
 	// New returns, for one goroutine, a function that clears keep for each record of b that fails.
-	// Some entries are false already. The batch has no calls.
+	// Some entries are false already. The batch has calls only if Calls asks for them.
 	New func() func(b *batch.Batch, keep []bool) error
 }
 
@@ -107,6 +111,7 @@ type scanner struct {
 	stats Stats
 	// early has the columns of variants that decide which records are wanted, and late the other columns.
 	early   []int
+	sieved  []int // the columns of calls that the sieve needs
 	late    part.Columns
 	columns part.Columns // both
 	// sorted has the targets by contig. It is nil if all records are wanted.
@@ -120,12 +125,13 @@ func newScanner(plan *Plan, merges bool) *scanner {
 	early.Add(schema.Variants, schema.Chrom, schema.Pos, schema.EndPos, schema.SourceID)
 	if plan.Sieve != nil {
 		early.Add(schema.Variants, plan.Sieve.Columns...)
+		early.Add(schema.Calls, plan.Sieve.Calls...)
 	}
 	if merges {
 		late.Add(schema.Variants, schema.RankAtPos)
 	}
 	s.early, s.late = early.Union(part.Columns{})[schema.Variants], plan.Columns.Union(late)
-	s.columns = s.late.Union(early)
+	s.sieved, s.columns = early.Union(part.Columns{})[schema.Calls], s.late.Union(early)
 	s.late[schema.Variants] = slices.DeleteFunc(s.late[schema.Variants], func(i int) bool { return slices.Contains(s.early, i) })
 	for i := range plan.Targets {
 		s.sorted = append(s.sorted, &plan.Targets[i])
