@@ -137,7 +137,7 @@ func TestMergeOfCorpusCohortsEqualsBcftools(t *testing.T) {
 			// Left as they are, these declarations make bcftools misplace AD, or fail.
 			text = bytes.Replace(text, []byte("ID=AD,Number=."), []byte("ID=AD,Number=R"), 1)
 			if !bytes.Contains(text, []byte("##contig")) {
-				text = bytes.Replace(text, []byte("#CHROM"), []byte("##contig=<ID=22>\n#CHROM"), 1)
+				text = bytes.Replace(text, []byte("#CHROM"), []byte("##contig=<ID=22>\n##contig=<ID=chr22>\n#CHROM"), 1)
 			}
 			samples := strings.Fields(string(mergeJudge(t, text, "query", "-l")))
 			// Each part keeps only the records and alleles that its own samples carry.
