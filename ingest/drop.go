@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -52,7 +51,7 @@ func dropSamples(state *store.State, id int32, samples map[string]bool, change *
 	for i, sample := range change.before.IDs() {
 		column := state.Origins[at].Options.Column(i)
 		if samples == nil || samples[sample] {
-			origin.Removed[sample] = store.Removed{Name: cmp.Or(options.Names[sample], sample), Column: column}
+			origin.Removed[sample] = store.Removed{Name: options.NameInFile(sample), Column: column}
 			delete(options.Names, sample)
 			continue
 		}

@@ -85,7 +85,7 @@ func Ingest(ctx context.Context, dir string, inputs []Input, options Options) (*
 	if err := j.sortAll(ctx, sources); err != nil {
 		return nil, err
 	}
-	report := &Report{}
+	report := &Report{Notes: j.renameNotes()}
 	if err := tx.Commit(ctx, func(state *store.State) error { return j.add(ctx, state, sources, report) }); err != nil {
 		return nil, err
 	}

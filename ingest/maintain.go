@@ -3,6 +3,7 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -79,6 +80,9 @@ func (m *maintenance) commit(ctx context.Context, edit func(*store.State) error)
 }
 
 func (m *maintenance) note(notes ...string) { m.change.Notes = append(m.change.Notes, notes...) }
+
+// sourceName names a source in a message.
+func sourceName(o *store.Origin) string { return fmt.Sprintf("source %d (%s)", o.ID, o.FileName) }
 
 // layoutOf returns a store's layout, which is that of its newest source of variants.
 func layoutOf(state *store.State) Layout {

@@ -154,7 +154,7 @@ func (r *removal) purgeSource(ctx context.Context, p *purge, s *store.Source, ol
 	if r.mutex.Unlock(); err != nil {
 		return nil, err
 	}
-	name := fmt.Sprintf("source %d (%s)", o.ID, o.FileName)
+	name := sourceName(&o)
 	switch {
 	case o.Archive == "":
 		o.HeaderCuts = slices.Concat(o.HeaderCuts, cuts)

@@ -152,7 +152,7 @@ func (j *job) rebuildVariants(ctx context.Context, state *store.State) error {
 
 // reopen is open for a source that the store has, by its recorded options.
 func (j *job) reopen(ctx context.Context, in Input, old store.Source, o *store.Origin) (*source, error) {
-	s := &source{name: fmt.Sprintf("source %d (%s)", o.ID, o.FileName), Source: old, origin: *o}
+	s := &source{name: sourceName(o), Source: old, origin: *o}
 	s.origin.Records, s.origin.Ranges = 0, nil
 	raw, err := in.open(ctx, j.options.NoSignRequest)
 	if err != nil {

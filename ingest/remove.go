@@ -143,7 +143,7 @@ func (r *removal) checkFound(origins []*store.Origin, known []string) error {
 // explain says what went, and what of it remains.
 func (r *removal) explain(before []*store.Origin, state *store.State, doomed map[int32]map[string]bool) {
 	for _, old := range before {
-		o, name := state.Origin(old.ID), fmt.Sprintf("source %d (%s)", old.ID, old.FileName)
+		o, name := state.Origin(old.ID), sourceName(old)
 		switch {
 		case o == nil && old.Archive == "":
 			r.note(fmt.Sprintf("%s is gone; its original, %s, is not the store's to delete", name, old.Reference))

@@ -17,6 +17,9 @@ type choice struct {
 	kind, name string
 }
 
+// unrenamed is the kind of a choice that stands for a stored sample which the renames left out.
+const unrenamed = "unrenamed"
+
 // chooseSamples applies the options that pick and rename a source's samples.
 func (j *job) chooseSamples(s *source, onlyID string) error {
 	names, options := s.reader.Header.Samples, &s.origin.Options
@@ -44,6 +47,8 @@ func (j *job) chooseSamples(s *source, onlyID string) error {
 		}
 		if onlyID != "" {
 			id = onlyID
+		} else if !renamed && len(j.options.Rename) > 0 {
+			j.choices[choice{unrenamed, name}] = true
 		}
 		switch {
 		case onlyID != "" && len(ids) > 0:
@@ -75,6 +80,17 @@ func (j *job) checkChoicesUsed() error {
 		j.choices[choice{f.Table.Section(), f.Key}] = true
 	}
 	j.choices[choice{"FORMAT", "GT"}] = true
+	unused, kept := j.missedRenames()
+	fold := func(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+	meant := make(map[string]string, len(kept))
+	for _, name := range kept {
+		meant[fold(name)] = name
+	}
+	for _, name := range unused {
+		if other, near := meant[fold(name)]; near {
+			return fmt.Errorf("no input has the sample %q, but one has %q: correct --rename", name, other)
+		}
+	}
 	// One table of renames may serve a whole lab, so it is enough that some of it is used.
 	renames := slices.Sorted(maps.Keys(j.options.Rename))
 	if slices.ContainsFunc(renames, func(name string) bool { return j.choices[choice{"rename", name}] }) {
@@ -96,4 +112,31 @@ func (j *job) checkChoicesUsed() error {
 		}
 	}
 	return nil
+}
+
+// missedRenames returns the renamed names that no input has, and the stored samples that no rename has, both sorted.
+func (j *job) missedRenames() (unused, kept []string) {
+	for name := range j.options.Rename {
+		if !j.choices[choice{"rename", name}] {
+			unused = append(unused, name)
+		}
+	}
+	for c := range j.choices {
+		if c.kind == unrenamed {
+			kept = append(kept, c.name)
+		}
+	}
+	slices.Sort(unused)
+	slices.Sort(kept)
+	return unused, kept
+}
+
+// renameNotes warns of what may be a misspelt rename.
+func (j *job) renameNotes() []string {
+	unused, kept := j.missedRenames()
+	if unused == nil || kept == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("--rename matched no sample with %d of its names (first %q), and left %d with their own (first %q)",
+		len(unused), unused[0], len(kept), kept[0])}
 }

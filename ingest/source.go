@@ -111,15 +111,8 @@ func (s *source) close() {
 // plan gives the header's keys their columns and its contigs their partitions, by the source's recorded options.
 func (j *job) plan(s *source) (err error) {
 	h := s.reader.Header
-	s.parse, s.declared = vcf.Source{Header: h, ID: s.ID}, h.Contigs
-	if columns := s.origin.Options.Columns; columns != nil {
-		s.parse.Keep = make([]bool, len(h.Samples))
-		for _, column := range columns {
-			if column >= len(h.Samples) {
-				return errors.New("it has fewer samples than the store recorded")
-			}
-			s.parse.Keep[column] = true
-		}
+	if err := s.chooseColumns(); err != nil {
+		return err
 	}
 	if s.Header, err = j.staging.WriteHeader(h.Text); err != nil {
 		return err
@@ -136,6 +129,22 @@ func (j *job) plan(s *source) (err error) {
 			if section := schema.Table(t).Section(); h.Declares(section, key) {
 				j.choices[choice{section, key}] = true
 			}
+		}
+	}
+	return nil
+}
+
+// chooseColumns tells the parser of the header, and of the sample columns that the recorded options keep.
+func (s *source) chooseColumns() error {
+	h := s.reader.Header
+	s.parse, s.declared = vcf.Source{Header: h, ID: s.ID}, h.Contigs
+	if columns := s.origin.Options.Columns; columns != nil {
+		s.parse.Keep = make([]bool, len(h.Samples))
+		for _, column := range columns {
+			if column >= len(h.Samples) {
+				return errors.New("it has fewer samples than the store recorded")
+			}
+			s.parse.Keep[column] = true
 		}
 	}
 	return nil

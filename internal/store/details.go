@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -101,6 +102,9 @@ func (o *Options) Column(i int) int {
 	}
 	return o.Columns[i]
 }
+
+// NameInFile returns the name that a sample ID has in the source's file.
+func (o *Options) NameInFile(id string) string { return cmp.Or(o.Names[id], id) }
 
 // Range is the first and last POS of a source on a contig, which is spelled as the store spells it.
 type Range struct {

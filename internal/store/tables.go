@@ -189,11 +189,7 @@ func (a *additions) writeSourceSamples(rows *rowWriter) error {
 			continue
 		}
 		for i, id := range source.Samples.IDs() {
-			name, renamed := o.Options.Names[id]
-			if !renamed {
-				name = id
-			}
-			rows.int(int64(o.ID)).text(id).text(name).int(int64(o.Options.Column(i)) + 1).end()
+			rows.int(int64(o.ID)).text(id).text(o.Options.NameInFile(id)).int(int64(o.Options.Column(i)) + 1).end()
 		}
 	}
 	return nil

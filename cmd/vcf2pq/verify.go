@@ -1,0 +1,53 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vcf2pq/vcf2pq/ingest"
+	"github.com/vcf2pq/vcf2pq/internal/cli"
+)
+
+func init() { commands = append(commands, verifyCommand) }
+
+func verifyCommand() *cobra.Command {
+	var options ingest.VerifyOptions
+	command := &cobra.Command{
+		Use:   "verify STORE",
+		Short: "Check every file of a store, and name what is damaged",
+		Long: `Check every file of a store, and name what is damaged.
+
+It checks the manifest against the folders, every checksum, the sort order, the statistics, the side indexes,
+calls against variants, and the SHA-256 of the archive. It writes nothing, and can run beside a writer.
+Each problem is one line of standard output, and any problem makes the exit code 1.`,
+		Example: `  vcf2pq verify my.store
+  vcf2pq verify --deep my.store`,
+		Args: needsStore(false),
+		RunE: func(command *cobra.Command, args []string) error {
+			limitMemory(options.Resources)
+			progress := cli.NewProgress(os.Stderr)
+			options.Progress = progress.Update
+			v, err := ingest.Verify(command.Context(), args[0], options)
+			if progress.Clear(); err != nil {
+				return err
+			}
+			if len(v.Problems) == 0 {
+				fmt.Fprintf(os.Stderr, "%s is sound: %s, %.2f s\n", args[0], spellTotals(v.Totals), v.Elapsed.Seconds())
+				return nil
+			}
+			for _, problem := range v.Problems {
+				fmt.Println(problem) // if this fails, the exit code still says that the store is damaged
+			}
+			return fmt.Errorf("%s has %s:\n  %s", args[0], cli.Count(int64(len(v.Problems)), "problem"), strings.Join(v.Remedies, "\n  "))
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.BoolVar(&options.Deep, "deep", false, "also parse the archive, and compare every value with the tables")
+	bindResources(flags, &options.Resources)
+	flags.BoolVar(&options.NoSignRequest, "no-sign-request", false, "read referenced s3 URLs without credentials")
+	return command
+}
