@@ -31,6 +31,8 @@ type Batch struct {
 
 	Sample, Time, Feature, Unit Vector // a sample sheet has only Sample
 	Others                      []Vector
+
+	textBytes int
 }
 
 // Text is a value such as "<0.5".
@@ -58,3 +60,16 @@ func (v *Vector) Index(row, column int) int {
 	}
 	return row
 }
+
+// Bytes returns about how much memory the batch holds, beyond what it shares with others.
+func (b *Batch) Bytes() int64 {
+	n := 8*cap(b.Values) + 24*cap(b.Texts) + b.textBytes
+	for _, v := range append([]Vector{b.Sample, b.Time, b.Feature, b.Unit}, b.Others...) {
+		if n += vectorBytes; !v.Across {
+			n += cap(v.Valid) + 16*cap(v.Strings) + 8*(cap(v.Ints)+cap(v.Doubles))
+		}
+	}
+	return int64(n)
+}
+
+const vectorBytes = 128

@@ -95,3 +95,12 @@ func (t *Table) countSamples(ids map[string]*sighting, options Options) error {
 	t.Samples = counts(samples)
 	return nil
 }
+
+// MayRepeat is false if the table's shape shows that no sample has two values of one feature.
+func (t *Table) MayRepeat() bool {
+	down, across := t.Features, len(t.Samples)+len(t.Unmapped)
+	if t.plan.feature.cell == nil {
+		down, across = t.Samples, len(t.Features)
+	}
+	return t.Width > 0 && (across != t.Width || slices.ContainsFunc(down, func(c Count) bool { return c.Rows != int64(t.Width) }))
+}

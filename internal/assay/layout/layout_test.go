@@ -382,7 +382,7 @@ func TestReadSampleMap(t *testing.T) {
 		"sample_id,name\nA,B":                            "cannot tell whether",
 		"a,b,c\nd,e,f":                                   "cannot tell the columns",
 	} {
-		mappings, err := ReadSampleMap(t.Context(), write(t, content).Path, "")
+		mappings, err := ReadSampleMap(t.Context(), write(t, content), "")
 		if got := fmt.Sprint(mappings, err); !strings.Contains(got, want) {
 			t.Errorf("%q: got %s, want %s", content, got, want)
 		}
@@ -390,7 +390,7 @@ func TestReadSampleMap(t *testing.T) {
 }
 
 func TestManifestLeavesControlsUnmapped(t *testing.T) {
-	mappings, err := ReadSampleMap(t.Context(), filepath.Join(testdata, "olink_manifest.csv"), "")
+	mappings, err := ReadSampleMap(t.Context(), Input{Path: filepath.Join(testdata, "olink_manifest.csv")}, "")
 	check(t, err)
 	table := open(t, Input{Path: filepath.Join(testdata, "olink.csv"), Name: "olink.csv"}, Options{SampleMap: mappings})
 	wantLines(t, []string{fmt.Sprint(table.Samples, table.Unmapped, table.Columns[:2]), lines(t, table, Span{})[2]},

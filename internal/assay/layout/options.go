@@ -19,7 +19,8 @@ const (
 )
 
 // Options are the user's choices; the zero value leaves everything to the file's content.
-// With the file's bytes and Input.Name they are all that is needed to repeat an import.
+// With the file's bytes, Input.Name and the sample map, which their JSON leaves out, they
+// are all that is needed to repeat an import.
 // Messages call each by its field's name as a flag: DateOrder is --date-order.
 type Options struct {
 	Layout string `json:"layout,omitempty"`
@@ -35,8 +36,8 @@ type Options struct {
 	Decimal   sheet.Decimal   `json:"decimal,omitempty"`
 	DateOrder sheet.DateOrder `json:"date_order,omitempty"`
 
-	Sample    string    `json:"sample,omitempty"`     // the sample_id of a file about one person
-	SampleMap []Mapping `json:"sample_map,omitempty"` // from ReadSampleMap
+	Sample    string    `json:"sample,omitempty"` // the sample_id of a file about one person
+	SampleMap []Mapping `json:"-"`                // from ReadSampleMap
 }
 
 // Validate reports wrong usage, which does not depend on any file.

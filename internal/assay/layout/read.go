@@ -115,6 +115,11 @@ func (r *reading) expectedRows() int {
 func (r *reading) batch(c *chunk) (*Batch, error) {
 	b := &Batch{Width: len(r.values), Values: make([]float64, 0, len(c.records)*len(r.values))}
 	vectors, texts := slices.Clone(r.shared), interner{}
+	for i := range vectors {
+		if !vectors[i].Across {
+			vectors[i].reserve(len(c.records))
+		}
+	}
 	feature, decimal := r.plan.feature.cell, r.spelling.decimal
 	_, err := r.plan.eachRow(c, func(line int, row [][]byte) error {
 		if feature != nil && !r.span.has(feature(row)) {
@@ -140,7 +145,37 @@ func (r *reading) batch(c *chunk) (*Batch, error) {
 		return nil
 	})
 	b.Sample, b.Time, b.Feature, b.Unit, b.Others = vectors[0], vectors[1], vectors[2], vectors[3], vectors[leadingVectors:]
+	for text := range texts {
+		b.textBytes += len(text)
+	}
 	return b, err
+}
+
+// reserve makes room in an empty vector.
+func (v *Vector) reserve(n int) {
+	switch v.Valid = make([]bool, 0, n); v.Type {
+	case String:
+		v.Strings = make([]string, 0, n)
+	case Double:
+		v.Doubles = make([]float64, 0, n)
+	default:
+		v.Ints = make([]int64, 0, n)
+	}
+}
+
+// BytesPerValue estimates the memory that batches need for each value, if their strings are short.
+func (t *Table) BytesPerValue() float64 {
+	const featureBytes = 128
+	r := t.newReading(Span{})
+	perRow := 0
+	for _, v := range r.shared {
+		if !v.Across && v.Type == String {
+			perRow += 18
+		} else if !v.Across {
+			perRow += 9
+		}
+	}
+	return 8 + float64(perRow)/float64(t.plan.width()) + float64(featureBytes*len(t.Features))/float64(t.Rows)
 }
 
 // appendCell adds a cell to v, and reports whether it fits v's type.

@@ -2,6 +2,8 @@ package layout
 
 import (
 	"context"
+	"encoding/csv"
+	"io"
 	"slices"
 	"strings"
 
@@ -23,8 +25,8 @@ var (
 
 // ReadSampleMap reads a table of tube or run IDs and the samples they belong to. It needs no header if those
 // are its two columns. An ID with no sample is left unmapped. The order is needed only if the dates do not settle it.
-func ReadSampleMap(ctx context.Context, path string, order sheet.DateOrder) ([]Mapping, error) {
-	file, err := sheet.Open(path, sheet.Options{Name: path})
+func ReadSampleMap(ctx context.Context, input Input, order sheet.DateOrder) ([]Mapping, error) {
+	file, err := sheet.Open(input.Path, sheet.Options{Name: input.Name})
 	if err != nil {
 		return nil, err
 	}
@@ -81,6 +83,15 @@ func ReadSampleMap(ctx context.Context, path string, order sheet.DateOrder) ([]M
 		return nil, file.Errorf(sheet.Place{}, "the sample map gives no ID a sample; fill in its column %q", p.sample.name)
 	}
 	return mappings, nil
+}
+
+// WriteSampleMap writes mappings as CSV that ReadSampleMap gives back.
+func WriteSampleMap(w io.Writer, mappings []Mapping) error {
+	rows := [][]string{{OriginalIDColumn, "sample_id", "timestamp", TimepointColumn}}
+	for _, m := range mappings {
+		rows = append(rows, []string{m.ID, m.SampleID, m.Time, m.Timepoint})
+	}
+	return csv.NewWriter(w).WriteAll(rows)
 }
 
 func planSampleMap(d *draft) (*plan, error) {

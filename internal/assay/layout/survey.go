@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/vcf2pq/vcf2pq/internal/assay"
 	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
 )
 
@@ -74,9 +75,9 @@ func (t *Table) survey(ctx context.Context, options Options) error {
 	}
 	t.fileRows, t.Rows, t.Features = all.rows, int64(all.rows)*int64(p.width()), counts(all.features)
 
-	names := columnNames{"sample_id": true}
-	if t.Width > 0 {
-		maps.Copy(names, columnNames{"timestamp": true, "feature": true, "value": true, "value_text": true, "unit": true})
+	names := columnNames{}
+	for _, column := range assay.Leading(t.Width == 0) {
+		names.add(column.Name)
 	}
 	for i, f := range p.others {
 		t.Columns = append(t.Columns, Column{Name: names.add(f.name), Type: t.spelling.typeOf(&all.others[i]), Empty: all.others[i].empty()})

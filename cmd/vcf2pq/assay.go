@@ -1,0 +1,101 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/vcf2pq/vcf2pq/ingest"
+	"github.com/vcf2pq/vcf2pq/internal/cli"
+)
+
+func init() { commands = append(commands, assayCommand) }
+
+func assayCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "assay",
+		Short: "Add other measurements of a store's samples",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return cli.Usagef("the command is vcf2pq assay add STORE NAME FILE...")
+		},
+	}
+	command.AddCommand(assayAddCommand())
+	return command
+}
+
+func assayAddCommand() *cobra.Command {
+	var options ingest.AssayOptions
+	command := &cobra.Command{
+		Use:   "add STORE NAME FILE...",
+		Short: "Add measurements or sample sheets, to be joined on sample_id",
+		Long: `Add measurements or sample sheets to assays/NAME in a store, making either if needed.
+
+Measurements become rows of sample_id, timestamp, feature, value, value_text and unit, with the file's other
+columns after those. Sample sheets and PED files keep one row for each sample.
+
+A file is CSV, TSV (plain or gzip), xlsx or Parquet, or a folder of salmon's; - is standard input.
+The layout is recognised from its content. All files are committed together, or none is.
+Giving the same file again changes nothing.`,
+		Example: `  vcf2pq assay add my.store people samples.csv
+  vcf2pq assay add my.store rna counts.tsv
+  vcf2pq assay add my.store olink NPX.csv --sample-map manifest.csv
+  vcf2pq assay add my.store cgm clarity.csv --sample P017
+  region my.store chr1:55039974 --join olink:PCSK9 --summary`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) < 3 {
+				return cli.Usagef("give a store, a name for the assay, and its files")
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			inputs, err := inputsOf(args[2:], false)
+			if err != nil {
+				return err
+			}
+			limitMemory(options.Resources)
+			report, err := ingest.AddAssay(command.Context(), args[0], args[1], inputs, options)
+			if err == nil {
+				fmt.Fprint(os.Stderr, report)
+			}
+			return err
+		},
+	}
+	bindAssayFlags(command.Flags(), &options)
+	return command
+}
+
+func bindAssayFlags(flags *pflag.FlagSet, o *ingest.AssayOptions) {
+	flags.SortFlags = false
+	flags.StringVar(&o.Sample, "sample", "", "the sample `ID` of files about one person")
+	flags.StringVar(&o.SampleMap, "sample-map", "", "map tube or run IDs to sample IDs by this `file`")
+	flags.BoolVar(&o.Replace, "replace", false, "drop the assay's older files that have the same name or bytes")
+	flags.StringVar(&o.Layout, "layout", "", "read files as this `layout`: "+strings.Join(ingest.AssayLayouts(), ", "))
+	flags.StringVar(&o.Sheet, "sheet", "", "read the worksheet with this `name`")
+	flags.StringVar(&o.SampleColumn, "sample-column", "", "the `heading` of the column of sample IDs")
+	flags.StringVar(&o.TimeColumn, "time-column", "", "the `heading` of the column of dates or times")
+	flags.StringVar(&o.FeatureColumn, "feature-column", "", "the `heading` of the column that says what was measured")
+	flags.StringArrayVar(&o.ValueColumns, "value-column", nil, "the `heading` of the column of values; repeat it for a wide panel")
+	flags.StringVar(&o.UnitColumn, "unit-column", "", "the `heading` of the column of units")
+	flags.StringVar(&o.Unit, "unit", "", "the `unit` of values that the file gives none")
+	flags.StringVar(&o.Decimal, "decimal", "", "the decimal `mark`, point or comma, if the file does not settle it")
+	flags.StringVar(&o.DateOrder, "date-order", "", "the `order` of day and month, dmy or mdy, if the file does not settle it")
+	bindResources(flags, &o.Resources)
+	flags.BoolVar(&o.NoSignRequest, "no-sign-request", false, "read s3 URLs without credentials")
+}
+
+// inputsOf returns the inputs that arguments name, of which - is standard input.
+func inputsOf(args []string, stdinUsed bool) (inputs []ingest.Input, err error) {
+	for _, path := range args {
+		if inputs = append(inputs, ingest.Input{Path: path}); path == "-" {
+			if stdinUsed {
+				return nil, cli.Usagef("standard input can be read only once")
+			}
+			inputs[len(inputs)-1].Reader, stdinUsed = os.Stdin, true
+		}
+	}
+	return inputs, nil
+}

@@ -1,0 +1,147 @@
+package build
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vcf2pq/vcf2pq/internal/assay"
+	"github.com/vcf2pq/vcf2pq/internal/assay/layout"
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+)
+
+// Schema is the columns of an assay. It only grows: a column is added, an integer becomes a double, or a column that
+// was all NULL takes another type. Values that fit none of those ways get a sibling column, name_2.
+type Schema struct {
+	Wide    bool
+	Columns []Column
+}
+
+// Column is a column, and whether it is all NULL so far.
+type Column struct {
+	columnar.Column
+	Empty bool
+}
+
+// NewSchema returns the schema that has only the leading columns.
+func NewSchema(wide bool) Schema {
+	s := Schema{Wide: wide}
+	for _, c := range assay.Leading(wide) {
+		s.Columns = append(s.Columns, Column{Column: c})
+	}
+	return s
+}
+
+// SchemaOf returns the schema that holds the rows of files, which are all sample sheets or all measurements.
+func SchemaOf(files ...*assay.File) Schema {
+	s := NewSchema(files[0].Wide())
+	for _, f := range files {
+		s, _ = s.bind(columnsOfFile(f))
+	}
+	return s
+}
+
+// key returns the column by which files are sorted.
+func (s Schema) key() int {
+	if s.Wide {
+		return assay.SampleID
+	}
+	return assay.Feature
+}
+
+func (s Schema) columns() []columnar.Column {
+	columns := make([]columnar.Column, len(s.Columns))
+	for i, c := range s.Columns {
+		columns[i] = c.Column
+	}
+	return columns
+}
+
+// Describes reports whether a file has exactly these columns.
+func (s Schema) Describes(f *assay.File) bool { return slices.Equal(s.columns(), f.Columns) }
+
+func columnsOfFile(f *assay.File) []Column {
+	columns := NewSchema(f.Wide()).Columns
+	for i := len(columns); i < len(f.Columns); i++ {
+		filled := slices.ContainsFunc(f.Parquet.Groups, func(g columnar.RowGroup) bool { return g.Chunks[i].Nulls < g.Rows })
+		columns = append(columns, Column{f.Columns[i], !filled})
+	}
+	return columns
+}
+
+func columnsOfTable(t *layout.Table) []Column {
+	types := [...]columnar.Type{layout.String: columnar.String, layout.Int: columnar.Int64, layout.Double: columnar.Double, layout.Timestamp: columnar.Timestamp}
+	columns := NewSchema(t.Width == 0).Columns
+	for _, c := range t.Columns {
+		columns = append(columns, Column{columnar.Column{Name: c.Name, Type: types[c.Type]}, c.Empty})
+	}
+	return columns
+}
+
+// bind returns a schema that also holds the given columns, and the place of each in it. Names match in any case.
+func (s Schema) bind(columns []Column) (Schema, []int) {
+	s.Columns = slices.Clone(s.Columns)
+	named := make(map[string]int, len(s.Columns))
+	for i, c := range s.Columns {
+		named[strings.ToLower(c.Name)] = i
+	}
+	own := make(map[string]bool, len(columns)) // a sibling may not take the name of another of the columns
+	for _, c := range columns {
+		own[strings.ToLower(c.Name)] = true
+	}
+	places := make([]int, len(columns))
+	for i, c := range columns {
+		for n, base := 2, c.Name; ; n++ {
+			name := strings.ToLower(c.Name)
+			at, exists := named[name]
+			if free := n == 2 || !own[name]; free && !exists {
+				places[i], named[name], s.Columns = len(s.Columns), len(s.Columns), append(s.Columns, c)
+				break
+			} else if free && s.Columns[at].absorb(c) {
+				places[i] = at
+				break
+			}
+			c.Name = base + "_" + strconv.Itoa(n)
+		}
+	}
+	return s, places
+}
+
+// absorb widens c to hold the values of other, if it can.
+func (c *Column) absorb(other Column) bool {
+	numeric := func(t columnar.Type) bool { return t == columnar.Int64 || t == columnar.Double }
+	switch {
+	case other.Empty:
+	case c.Empty || c.Type == other.Type:
+		c.Type, c.Empty = other.Type, false
+	case numeric(c.Type) && numeric(other.Type):
+		c.Type = columnar.Double
+	default:
+		return false
+	}
+	return true
+}
+
+// sourcesIn returns, for each column, the file's column with its values, or -1. The schema must be wide enough for them.
+func (s Schema) sourcesIn(f *assay.File) []int {
+	columns := columnsOfFile(f)
+	_, places := s.bind(columns)
+	sources := slices.Repeat([]int{-1}, len(s.Columns))
+	for i, place := range places {
+		if place < len(sources) && !columns[i].Empty {
+			sources[place] = i
+		}
+	}
+	return sources
+}
+
+// siblings says which of the columns that bind placed are under another name.
+func (s Schema) siblings(columns []Column, places []int) (notes []string) {
+	for i, c := range columns {
+		if name := s.Columns[places[i]].Name; !strings.EqualFold(name, c.Name) {
+			notes = append(notes, fmt.Sprintf("%s is %s here and of another type in an earlier file: these values are in the column %s", c.Name, c.Type, name))
+		}
+	}
+	return notes
+}
