@@ -42,6 +42,7 @@ func (q *query) writeVCF(ctx context.Context, w io.Writer, withHeader bool) erro
 	if len(q.Columns) > 0 {
 		return invalid("VCF has its own columns: drop -c, or choose another format")
 	}
+	q.filterWholeRecords()
 	layout := q.vcfLayout()
 	all := part.AllColumns(q.plan.Schema)
 	q.plan.Columns.Add(schema.Variants, schema.Ref, schema.Alt)
@@ -185,6 +186,7 @@ func (s *mergingSink) Emit(b *batch.Batch) error {
 
 // countVCF returns the number of lines that writeVCF would write below the header.
 func (q *query) countVCF(ctx context.Context) (lines int64, err error) {
+	q.filterWholeRecords()
 	layout := q.vcfLayout()
 	if layout == nil {
 		layout = vcfmerge.NewLayout(nil)

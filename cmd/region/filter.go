@@ -1,14 +1,83 @@
 package main
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
 	"github.com/spf13/pflag"
 
+	"github.com/vcf2pq/vcf2pq/internal/cli"
+	"github.com/vcf2pq/vcf2pq/internal/lines"
 	"github.com/vcf2pq/vcf2pq/regionquery"
 )
 
-// filterFlags is the flags that drop records and calls.
-type filterFlags struct{}
+// filterFlags is the flags that drop records and calls. Each holds its uses as given.
+type filterFlags struct {
+	ids, filters, types, excludeTypes []string
+	include, exclude                  []string
+}
 
-func (f *filterFlags) bind(*pflag.FlagSet, *regionquery.Query) {}
+func (f *filterFlags) bind(flags *pflag.FlagSet, query *regionquery.Query) {
+	flags.StringArrayVar(&f.ids, "id", nil, "keep the records with an ID in this comma `list`")
+	flags.StringArrayVarP(&f.filters, "apply-filters", "f", nil, "keep the records with a FILTER in this comma `list`, such as PASS,.")
+	flags.StringArrayVarP(&f.types, "types", "v", nil, "keep the records with an allele of these `types`: snps,indels,mnps,bnd,overlap,other,ref")
+	flags.StringArrayVarP(&f.excludeTypes, "exclude-types", "V", nil, "drop the records with an allele of these `types`")
+	flags.StringArrayVarP(&f.include, "include", "i", nil, "keep what this bcftools `expression` is true for, such as 'QUAL>30 & GT=\"het\"'")
+	flags.StringArrayVarP(&f.exclude, "exclude", "e", nil, "drop what this `expression` is true for")
+	flags.BoolVar(&query.Carriers, "carriers", false, "keep the calls with an allele other than REF")
+}
 
-func (f *filterFlags) resolve(*regionquery.Query) error { return nil }
+func (f *filterFlags) resolve(query *regionquery.Query) (err error) {
+	for _, list := range []struct {
+		flag string
+		uses []string
+		dst  *[]string
+	}{
+		{"--id", f.ids, &query.IDs}, {"-f", f.filters, &query.Filters},
+		{"-v", f.types, &query.Types}, {"-V", f.excludeTypes, &query.ExcludeTypes},
+	} {
+		for _, use := range list.uses {
+			names := strings.FieldsFunc(use, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+			if len(names) == 0 {
+				return cli.Usagef("%s names nothing", list.flag)
+			}
+			*list.dst = append(*list.dst, names...)
+		}
+	}
+	if slices.Contains(query.IDs, ".") {
+		return cli.Usagef(`--id: "." is no ID; -i 'ID="."' keeps the records that have none`)
+	}
+	if query.Include, err = oneExpression("-i", f.include); err != nil {
+		return err
+	}
+	query.Exclude, err = oneExpression("-e", f.exclude)
+	query.ReadList = readList
+	return err
+}
+
+func oneExpression(flag string, uses []string) (string, error) {
+	switch {
+	case len(uses) == 0:
+		return "", nil
+	case len(uses) > 1:
+		return "", cli.Usagef("%s is given twice: join the expressions with && or ||", flag)
+	case uses[0] == "":
+		return "", cli.Usagef("%s: the expression is empty", flag)
+	}
+	return uses[0], nil
+}
+
+// readList reads the file of @FILE: one name a line, which may be followed by a tab and more.
+func readList(path string) (names []string, err error) {
+	err = lines.ReadFile(path, func(line string) error {
+		name, _, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		if strings.ContainsAny(name, `,"`) {
+			return fmt.Errorf("%q has a comma or a quote: give one name a line, and nothing else", name)
+		}
+		names = append(names, strings.TrimSpace(name))
+		return nil
+	})
+	return names, err
+}

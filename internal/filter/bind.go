@@ -91,7 +91,7 @@ func (b *binder) bindComparison(c *comparison) (*Condition, error) {
 	}
 	f := newField(b.schema, schema.Variants, m, schema.Alt)
 	if f.elements, err = subscriptIndexes(c, c.field.subscript); f.elements.single() {
-		f.beyond = m.dot
+		f.beyond, m.absent = m.dot, m.dot // an allele that is not there is a dot
 	}
 	return f.condition(), err
 }

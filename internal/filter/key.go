@@ -123,7 +123,7 @@ func (b *binder) valueComparison(c *comparison, k key, elements indexes) (_ *Con
 	f := newField(b.schema, k.table, m, b.schema.Keyed(k.table)[k.name]...)
 	f.key, f.flag, f.elements = k.name, !valued, elements
 	if k.table == schema.Calls {
-		if f.beyond = m.dot; !k.list && elements == nil {
+		if f.beyond = m.dot; !k.list && !strings.ContainsAny(c.field.subscript, ":*") {
 			f.elements = indexes{{0, 0}} // bcftools ignores what follows a comma where Number is 1
 		}
 	}

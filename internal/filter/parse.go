@@ -98,11 +98,11 @@ func (p *parser) take() (taken token, err error) {
 }
 
 func (p *parser) expected(what string) error {
-	switch p.next.kind {
-	case endToken:
+	switch {
+	case p.next.kind == endToken:
 		return refuse("", "%s is missing at the end", what)
-	case arithmeticToken:
-		return refuse(p.text[p.next.start:], "arithmetic (%s) is not supported", p.next.text)
+	case p.next.kind == arithmeticToken, p.next.kind == numberToken && p.next.text[0] == '-':
+		return refuse(p.text[p.next.start:], "arithmetic (%c) is not supported", p.next.text[0])
 	}
 	return refuse(p.text[p.next.start:], "%s must come before this", what)
 }
@@ -170,6 +170,9 @@ func (p *parser) compared() (*Expression, error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.next.kind == arithmeticToken {
+		return nil, p.expected("an operator")
+	}
 	c := comparison{p.text[left.start:right.end], left, op, right}
 	switch {
 	case left.kind == nameToken && right.kind == nameToken:
@@ -191,12 +194,8 @@ func (p *parser) value() (token, error) {
 		return token{}, p.expected("a field or a value")
 	}
 	value, err := p.take()
-	switch {
-	case err != nil:
-	case value.kind == nameToken && p.next.kind == openToken:
+	if err == nil && value.kind == nameToken && p.next.kind == openToken {
 		err = refuse(value.text+"()", "functions are not supported")
-	case p.next.kind == arithmeticToken:
-		err = p.expected("")
 	}
 	return value, err
 }

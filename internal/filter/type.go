@@ -7,11 +7,11 @@ import (
 	"github.com/vcf2pq/vcf2pq/schema"
 )
 
-// types is a set of the kinds of alleles.
-type types uint8
+// Types is a set of the kinds of alleles.
+type Types uint8
 
 const (
-	snpType types = 1 << iota
+	snpType Types = 1 << iota
 	mnpType
 	indelType
 	breakendType
@@ -20,7 +20,7 @@ const (
 	refType // a record has it only if it has no other
 )
 
-func parseType(name string) (types, error) {
+func parseType(name string) (Types, error) {
 	switch strings.ToLower(name) {
 	case "snp", "snps":
 		return snpType, nil
@@ -40,27 +40,32 @@ func parseType(name string) (types, error) {
 	return 0, refuse("", "%q is no type: they are snps, indels, mnps, bnd, overlap, other and ref", name)
 }
 
-// AnyType passes the records that have an allele of one of the named types. An error is an [*Error].
-func AnyType(names []string) (*Condition, error) {
-	var wanted types
+// ParseTypes returns the types with the given names. An error is an [*Error].
+func ParseTypes(names []string) (all Types, err error) {
 	for _, name := range names {
 		t, err := parseType(name)
 		if err != nil {
-			return nil, err
+			return 0, err
 		}
-		wanted |= t
+		all |= t
 	}
-	return typeComparison(like, wanted), nil
+	return all, nil
+}
+
+// AnyType passes the records that have an allele of one of the named types. An error is an [*Error].
+func AnyType(names []string) (*Condition, error) {
+	wanted, err := ParseTypes(names)
+	return typeComparison(like, wanted), err
 }
 
 // typeComparison is TYPE="snp", which every allele must be, or TYPE~"snp", which one must.
-func typeComparison(op operator, wanted types) *Condition {
+func typeComparison(op operator, wanted Types) *Condition {
 	return onRecords(func(_ *Evaluator, b *batch.Batch, pass []bool) {
 		refs, alts := &b.Variants[schema.Ref], &b.Variants[schema.Alt]
 		for record := range pass {
-			var found types
+			var found Types
 			for _, alt := range alts.List(record) {
-				found |= typeOf(refs.TextAt(record), alts.Text(alt))
+				found |= TypeOf(refs.TextAt(record), alts.Text(alt))
 			}
 			if found &^= refType; found == 0 {
 				found = refType
@@ -70,8 +75,8 @@ func typeComparison(op operator, wanted types) *Condition {
 	}, schema.Ref, schema.Alt)
 }
 
-// typeOf classes an allele as htslib 1.16 does.
-func typeOf(ref, alt []byte) types {
+// TypeOf classes an allele as htslib 1.16 does.
+func TypeOf(ref, alt []byte) Types {
 	switch {
 	case string(alt) == "*":
 		return overlapType

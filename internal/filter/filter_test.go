@@ -1,0 +1,209 @@
+package filter
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vcf2pq/vcf2pq/internal/batch"
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// listedScope declares some keys, and has one list under every file name.
+type listedScope []schema.Field
+
+var testScope = listedScope(append(schema.StandardFields(),
+	schema.Field{Key: "DB", Number: "0", Type: "Flag"},
+	schema.Field{Key: "CSQ", Number: ".", Type: "String"},
+	schema.Field{Key: "1000G", Number: "1", Type: "Float"},
+	schema.Field{Key: "MIX", Number: "0", Type: "Flag"},
+	schema.Field{Key: "MIX", Number: "1", Type: "Integer"},
+))
+
+func (s listedScope) Declared(t schema.Table, key string) ([]schema.Field, error) {
+	return slices.DeleteFunc(slices.Clone(s), func(f schema.Field) bool { return f.Table != t || f.Key != key }), nil
+}
+
+func (s listedScope) Keys(t schema.Table) (keys []string) {
+	for _, f := range s {
+		if f.Table == t {
+			keys = append(keys, f.Key)
+		}
+	}
+	return keys
+}
+
+func (listedScope) Undeclared(schema.Table, string) (found, valued bool, err error) {
+	return false, false, nil
+}
+func (listedScope) CheckFilter(string) error          { return nil }
+func (listedScope) CheckSample(string) error          { return nil }
+func (listedScope) ReadList(string) ([]string, error) { return []string{"A"}, nil }
+func (listedScope) Spelling(contig []byte) []byte     { return contig }
+
+var testSchema, _ = schema.New().Bind(testScope)
+
+func compile(text string) (*Condition, error) {
+	e, err := Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return e.Bind(testSchema, testScope)
+}
+
+func TestRefusals(t *testing.T) {
+	for text, want := range map[string]string{
+		" ":                     "empty",
+		"QUAL>":                 "a field or a value is missing at the end",
+		"QUAL>1 &&":             "missing at the end",
+		"QUAL=>1":               ">1: a field or a value must come before",
+		"QUAL>1 and POS>2":      "and POS>2: &, &&, | or || must come before",
+		"1<QUAL<2":              "<2: &",
+		"(QUAL>1":               "a ) is missing",
+		"QUAL>1)":               "has no (",
+		`ID="x`:                 "quote is not closed",
+		"AF[0>1":                "[ is not closed",
+		"AF [0]>1":              "no space",
+		"!(QUAL>1)":             "negation",
+		"DB":                    "DB=1",
+		"DB && QUAL>1":          "DB=1",
+		`DB="."`:                "DB=1 or DB=0",
+		"MIX=0":                 "--source",
+		"AC/AN>0.1":             "arithmetic (/)",
+		"AN-1>0":                "arithmetic (-)",
+		"AN - 1>0":              "arithmetic (-)",
+		"AN>2*3":                "arithmetic (*)",
+		"MAX(FMT/DP)>1":         "MAX(): functions",
+		`N_PASS(GT="het")>1`:    "N_PASS(): functions",
+		"F_MISSING<0.1":         "no source has INFO/F_MISSING, and computing",
+		"AC=AN":                 "two fields",
+		"FILTER=PASS":           `write "PASS"`,
+		"1=1":                   "one side must be a field",
+		`"a"~CSQ`:               "after the ~",
+		"DP>1":                  "INFO/DP or FMT/DP",
+		"AD[1]>1":               "AD[:1] for that element",
+		"AD[:GT]>1":             "GT as a subscript",
+		"AF[2-1]>1":             "a subscript counts",
+		"AF[0:1]>1":             "a subscript counts",
+		"AF[99999999999]>1":     "a subscript counts",
+		"QUAL[0]>1":             "no subscript",
+		`GT[0:1]="het"`:         "only samples",
+		`GT="hetero"`:           "one of ref, alt",
+		`GT~"het"`:              "takes = or !=",
+		"GT=1":                  "GT is compared with text",
+		`QUAL>"30"`:             "without quotes",
+		`QUAL>"."`:              "takes = or !=",
+		`AN~"1"`:                "~ is for text",
+		"CHROM=1":               `as in "1"`,
+		`REF>"A"`:               "text takes",
+		`CSQ=""`:                "empty",
+		"CSQ~@list":             "a file takes",
+		`TYPE="snv"`:            `"snv" is no type`,
+		`FILTER="PASS;."`:       "cannot go with names",
+		`CSQ~"\(a\)\1"`:         `\1 is not supported`,
+		`CSQ~"\d"`:              `\d is not supported`,
+		`CSQ~"\(a"`:             "missing closing )",
+		`CSQ~"[a"`:              "[ is not closed",
+		`CSQ~"a\{1,2,3\}"`:      "a repetition is",
+		`CSQ~"a\{99999\}"`:      "invalid repeat count",
+		strings.Repeat("(", 51): "50 levels",
+
+		strings.Repeat("POS=1|", 1000) + "POS=1": "1000 comparisons",
+		strings.Repeat("(", MaxBytes+1):          "64 KiB",
+	} {
+		_, err := compile(text)
+		if _, is := errors.AsType[*Error](err); !is || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40s: got %v, want a refusal with %q", text, err, want)
+		}
+	}
+}
+
+func TestUnknownKeysGetSuggestions(t *testing.T) {
+	for text, want := range map[string]string{"INFO/CSG=1": "CSQ", "QAUL>1": "QUAL", "af>1": "AF", "FMT/gq>1": "GQ"} {
+		if _, err := compile(text); err == nil || !strings.Contains(err.Error(), "did you mean "+want) {
+			t.Errorf("%s: got %v, want a hint of %s", text, err, want)
+		}
+	}
+}
+
+func TestPatterns(t *testing.T) {
+	for _, c := range []struct{ pattern, matched, unmatched string }{
+		{"a|b", "xa|b", "a"},
+		{`a\|b`, "b", "c"},
+		{"a+(b)?{2}", "a+(b)?{2}", "aabb"},
+		{`^\(ab\)\+c\?$`, "abab", "aba"},
+		{`^a\{2,3\}$`, "aaa", "aaaa"},
+		{`^a\{,1\}$`, "", "aa"},
+		{"*a", "*a", "a"},
+		{"^*", "*", "a*"},
+		{"a^b$c", "a^b$c", "abc"},
+		{`[]\]`, `\`, "a"},
+		{"[^]a]", "b", "]a"},
+		{"[[:upper:][]x", "[x", "ax"},
+		{"HIGH/i", "high", "low"},
+		{`a\/i`, "a/i", "A"},
+		{"é.$", "éa", "é"},
+		{`\bHIGH\b`, "a|HIGH|b", "HIGHER"},
+	} {
+		matches, err := compilePattern(c.pattern)
+		if err != nil || !matches([]byte(c.matched)) || matches([]byte(c.unmatched)) {
+			t.Errorf("%s should match %q and not %q (%v)", c.pattern, c.matched, c.unmatched, err)
+		}
+	}
+}
+
+// testBatch has a record with two calls, and one with none.
+func testBatch(t testing.TB) *batch.Batch {
+	b := batch.New(testSchema)
+	b.Records, b.CallEnds = 2, []int32{2, 2}
+	for record := range b.Records {
+		b.Variants[schema.Chrom].SetString(record, "chr1")
+		b.Variants[schema.Pos].Set(record, columnar.IntValue(int64(record)))
+		b.Variants[schema.SourceID].Set(record, columnar.IntValue(int64(record)))
+		b.Variants[schema.Ref].SetString(record, "A")
+	}
+	b.Variants[schema.Alt].Extend(0, b.Variants[schema.Alt].KeepString("T"))
+	b.Variants[schema.FormatKeys].SetString(0, "GT:AD")
+	b.Calls[testSchema.Named(schema.Calls, "fmt_AD")].Extend(1, columnar.IntValue(7))
+	for _, text := range []string{"0/1", "./."} {
+		code, err := b.CodeOfText([]byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		b.Codes = append(b.Codes, code)
+	}
+	return b
+}
+
+// FuzzExpression wants a refusal, or a condition whose exclusion passes just what it fails.
+func FuzzExpression(f *testing.F) {
+	for _, text := range []string{
+		`QUAL>=-1e+3 && (TYPE="snp" || 1000G<.5)`, `GT[1-]!="het" | AD[0,1:0-2]="." & DB=0`, `info/CSQ[*]!~'^\(a[[:alpha:]]*\)\{2\}$/i'`,
+		`ID=@list || GT[@list]~"1" && FILTER~"a;b"`, strings.Repeat("(", MaxNesting) + "ALT[1]='.'" + strings.Repeat(")", MaxNesting),
+	} {
+		if _, err := compile(text); err != nil {
+			f.Fatalf("%s: %v", text, err)
+		}
+		f.Add(text)
+	}
+	b := testBatch(f)
+	samples := func(source int32) []string { return [][]string{{"A", "B"}, nil}[source] }
+	f.Fuzz(func(t *testing.T, text string) {
+		c, err := compile(text)
+		if err != nil {
+			return
+		}
+		kept, dropped, sieved := []bool{true, true}, []bool{true, true}, []bool{true, true}
+		first, _ := Filter{c}.SplitAtCalls()
+		Filter{c}.NewEvaluator(samples).Records(b, kept)
+		Filter{Exclude(c)}.NewEvaluator(samples).Records(b, dropped)
+		first.NewEvaluator(samples).Records(b, sieved)
+		for record := range kept {
+			if kept[record] == dropped[record] || kept[record] && !sieved[record] {
+				t.Fatalf("record %d: kept %v, dropped %v, sieved %v", record, kept, dropped, sieved)
+			}
+		}
+	})
+}
