@@ -1,0 +1,67 @@
+{{- $at := print .In ".vcf2pq_region(spec)" -}}
+WITH
+records AS NOT MATERIALIZED (
+  SELECT chrom, pos, end_pos, id, ref, alt, ref_block, source_id, rank_at_pos
+  FROM read_parquet(vcf2pq_files_in({{.In}}.vcf2pq_variants(), ({{$at}}).folders), hive_partitioning = false)
+  WHERE list_contains(({{$at}}).contigs, chrom) AND pos <= ({{$at}}).high
+),
+inside AS (FROM records WHERE end_pos >= ({{$at}}).low),
+wanted AS MATERIALIZED (
+  SELECT chrom, pos, end_pos, ref, alt FROM vcf2pq_split('inside') WHERE end_pos >= ({{$at}}).low
+  GROUP BY ALL
+  UNION ALL BY NAME
+  SELECT error(if(len(r.contigs) = 0, 'the store has no contig for the region ' || spec,
+    'a region is chr1, chr1:100, chr1:100-200 or chr1:100-, with its start first, and not ' || coalesce(spec, 'NULL')))::VARCHAR AS chrom
+  FROM (SELECT {{$at}} AS r) WHERE NOT coalesce(len(r.contigs) > 0 AND r.low <= r.high, false)
+),
+-- A deletion may start before the region, among records and blocks that end before it.
+near AS MATERIALIZED (FROM records WHERE end_pos >= (SELECT min(pos) FROM wanted)),
+listings AS MATERIALIZED (
+  SELECT chrom, pos, end_pos, ref, alt, source_id, rank_at_pos, any_value(id) AS id, list(alt_index) AS numbers
+  FROM vcf2pq_split('near') GROUP BY ALL
+),
+found AS MATERIALIZED (
+  SELECT chrom, pos, end_pos, ref, alt, arg_min(id, (source_id, rank_at_pos)) AS id,
+    row_number() OVER (ORDER BY list_position(({{$at}}).contigs, chrom), pos, min((source_id, rank_at_pos, list_min(numbers)))) AS allele
+  FROM listings SEMI JOIN wanted USING (chrom, pos, end_pos, ref, alt) GROUP BY chrom, pos, end_pos, ref, alt
+),
+-- The records that speak of each allele: 3 lists it, 2 has others at its position, 1 is a block over it.
+witnesses AS MATERIALIZED (
+  SELECT allele, 3 AS role, chrom, pos, source_id, rank_at_pos, numbers
+  FROM found JOIN listings USING (chrom, pos, end_pos, ref, alt)
+  UNION ALL
+  SELECT allele, 2, chrom, pos, source_id, rank_at_pos, [i FOR i IN range(1, len(r.alt) + 1) IF vcf2pq_unspecified(r.alt[i])]
+  FROM found f JOIN near r USING (chrom, pos)
+  WHERE NOT vcf2pq_symbolic(f.alt) AND NOT ref_block AND list_bool_or([NOT vcf2pq_symbolic(a) FOR a IN r.alt])
+    AND NOT EXISTS (FROM listings l WHERE (l.chrom, l.pos, l.end_pos, l.ref, l.alt, l.source_id, l.rank_at_pos)
+      = (f.chrom, f.pos, f.end_pos, f.ref, f.alt, r.source_id, r.rank_at_pos))
+  UNION ALL
+  -- Comparing chrom with = would turn this range join into one that tries every pair.
+  SELECT allele, 1, r.chrom, r.pos, source_id, rank_at_pos, []
+  FROM found f JOIN near r ON f.pos BETWEEN r.pos AND r.end_pos
+  WHERE ref_block AND NOT vcf2pq_symbolic(f.alt) AND starts_with(f.chrom, r.chrom) AND starts_with(r.chrom, f.chrom)
+),
+recoded AS (
+  SELECT allele, role, pos, source_id, rank_at_pos, sample_id, ploidy, phased, phase_marks,
+    role = 1 AND coalesce(alt_count > 0{{range .Evidence}} OR {{.}} = 0{{end}}, false) AS unsound,
+    vcf2pq_recode(allele1, role, numbers, unsound) AS a1, vcf2pq_recode(allele2, role, numbers, unsound) AS a2,
+    [vcf2pq_recode(a, role, numbers, unsound) FOR a IN more_alleles] AS more
+  FROM read_parquet(vcf2pq_files_in({{.In}}.vcf2pq_calls(), ({{$at}}).folders), hive_partitioning = false)
+  JOIN witnesses USING (chrom, pos, source_id, rank_at_pos)
+  WHERE pos <= ({{$at}}).high
+),
+verdicts AS (
+  SELECT *, vcf2pq_copies(a1, a2, more, 1) AS copies, copies + vcf2pq_copies(a1, a2, more, 0) AS called FROM recoded
+  QUALIFY row_number() OVER (PARTITION BY allele, sample_id
+    ORDER BY role = 3 DESC, if(called > 0, role, 0) DESC, copies DESC, called DESC, pos, source_id, rank_at_pos) = 1
+),
+people AS (
+  SELECT sample_id, min((source_id, column_in_file)) AS place
+  FROM read_parquet({{.In}}.vcf2pq_source_samples(), hive_partitioning = false) GROUP BY sample_id
+)
+SELECT chrom, f.pos, id, ref, alt, p.sample_id, vcf2pq_genotype(a1, a2, more, ploidy, phased, phase_marks) AS genotype,
+  if(called > 0, copies, NULL) AS alt_count, coalesce(called, 0::SMALLINT) AS called_count,
+  CASE WHEN role IS NULL THEN 'unknown' WHEN called = 0 THEN 'no-call' WHEN role = 1 THEN 'reference block' ELSE 'called' END AS status
+FROM found f {{if .HasSamples}}CROSS JOIN people p{{else}}CROSS JOIN (SELECT NULL::VARCHAR AS sample_id, 0 AS place) p{{end}}
+LEFT JOIN verdicts v ON v.allele = f.allele AND v.sample_id = p.sample_id
+ORDER BY f.allele, p.place
