@@ -2,12 +2,12 @@
 WITH
 records AS NOT MATERIALIZED (
   SELECT chrom, pos, end_pos, id, ref, alt, ref_block, source_id, rank_at_pos
-  FROM read_parquet(vcf2pq_files_in({{.In}}.vcf2pq_variants(), ({{$at}}).folders), hive_partitioning = false)
-  WHERE list_contains(({{$at}}).contigs, chrom) AND pos <= ({{$at}}).high
+  FROM read_parquet(vcf2pq_files_in({{.In}}.vcf2pq_variants(), {{$at}}['folders']), hive_partitioning = false)
+  WHERE list_contains({{$at}}['contigs'], chrom) AND pos <= {{$at}}['high']
 ),
-inside AS (FROM records WHERE end_pos >= ({{$at}}).low),
+inside AS (FROM records WHERE end_pos >= {{$at}}['low']),
 wanted AS MATERIALIZED (
-  SELECT chrom, pos, end_pos, ref, alt FROM vcf2pq_split('inside') WHERE end_pos >= ({{$at}}).low
+  SELECT chrom, pos, end_pos, ref, alt FROM vcf2pq_split('inside') WHERE end_pos >= {{$at}}['low']
   GROUP BY ALL
   UNION ALL BY NAME
   SELECT error(if(len(r.contigs) = 0, 'the store has no contig for the region ' || spec,
@@ -22,7 +22,7 @@ listings AS MATERIALIZED (
 ),
 found AS MATERIALIZED (
   SELECT chrom, pos, end_pos, ref, alt, arg_min(id, (source_id, rank_at_pos)) AS id,
-    row_number() OVER (ORDER BY list_position(({{$at}}).contigs, chrom), pos, min((source_id, rank_at_pos, list_min(numbers)))) AS allele
+    row_number() OVER (ORDER BY list_position({{$at}}['contigs'], chrom), pos, min((source_id, rank_at_pos, list_min(numbers)))) AS allele
   FROM listings SEMI JOIN wanted USING (chrom, pos, end_pos, ref, alt) GROUP BY chrom, pos, end_pos, ref, alt
 ),
 -- The records that speak of each allele: 3 lists it, 2 has others at its position, 1 is a block over it.
@@ -46,9 +46,9 @@ recoded AS (
     role = 1 AND coalesce(alt_count > 0{{range .Evidence}} OR {{.}} = 0{{end}}, false) AS unsound,
     vcf2pq_recode(allele1, role, numbers, unsound) AS a1, vcf2pq_recode(allele2, role, numbers, unsound) AS a2,
     [vcf2pq_recode(a, role, numbers, unsound) FOR a IN more_alleles] AS more
-  FROM read_parquet(vcf2pq_files_in({{.In}}.vcf2pq_calls(), ({{$at}}).folders), hive_partitioning = false)
+  FROM read_parquet(vcf2pq_files_in({{.In}}.vcf2pq_calls(), {{$at}}['folders']), hive_partitioning = false)
   JOIN witnesses USING (chrom, pos, source_id, rank_at_pos)
-  WHERE pos <= ({{$at}}).high
+  WHERE pos <= {{$at}}['high']
 ),
 verdicts AS (
   SELECT *, vcf2pq_copies(a1, a2, more, 1) AS copies, copies + vcf2pq_copies(a1, a2, more, 0) AS called FROM recoded

@@ -47,21 +47,21 @@ CREATE OR REPLACE MACRO vcf2pq_locate(spec, known) AS [
   [{
     contigs: [split_part(line, chr(9), 1) FOR line IN lines],
     folders: ['chrom_part=' || split_part(line, chr(9), 2) FOR line IN lines],
-    low: CASE WHEN p.low = '' AND (p.colon = '' OR p.high <> '') THEN 0 ELSE try_cast(replace(p.low, ',', '') AS BIGINT) END,
-    high: CASE WHEN p.high = '' AND (p.colon = '' OR p.dash <> '') THEN 4611686018427387904
-      ELSE try_cast(replace(if(p.dash = '', p.low, p.high), ',', '') AS BIGINT) END
+    low: CASE WHEN p['low'] = '' AND (p['colon'] = '' OR p['high'] <> '') THEN 0 ELSE try_cast(replace(p['low'], ',', '') AS BIGINT) END,
+    high: CASE WHEN p['high'] = '' AND (p['colon'] = '' OR p['dash'] <> '') THEN 4611686018427387904
+      ELSE try_cast(replace(if(p['dash'] = '', p['low'], p['high']), ',', '') AS BIGINT) END
   } FOR lines IN [[
     line FOR line IN split(known, chr(10))
-    IF vcf2pq_contig_key(split_part(line, chr(9), 1)) = vcf2pq_contig_key(p.braced || p.plain)
+    IF vcf2pq_contig_key(split_part(line, chr(9), 1)) = vcf2pq_contig_key(p['braced'] || p['plain'])
   ]]][1]
   FOR p IN [regexp_extract(
     if(contains(chr(10) || known, chr(10) || spec || chr(9)), '{' || spec || '}', spec),
     '^(?:\{(.*)\}|(.*?))(?:(:)([0-9,]*)(-?)([0-9,]*))?$', ['braced', 'plain', 'colon', 'low', 'dash', 'high'])]
 ][1];
 
--- The files in some folders. With none, it gives any one file, for its columns.
+-- The files in some folders. With none it gives all, since read_parquet needs some.
 CREATE OR REPLACE MACRO vcf2pq_files_in(files, folders) AS [
-  if(len(found) > 0, found, files[:1])
+  if(len(found) > 0, found, files)
   FOR found IN [flatten([[file FOR file IN files IF split(file, '/')[-2] = folder] FOR folder IN list_distinct(folders)])]
 ][1];
 
