@@ -194,6 +194,9 @@ func (b *binder) unknownKey(c *comparison, key string, tables []schema.Table) er
 	}
 	var sections, known []string
 	for _, t := range tables {
+		if i := b.schema.Named(t, key); i >= 0 && b.schema[t][i].Key != "" {
+			return refuse(c.text, "an expression names keys, not columns: write %s/%s", t.Section(), b.schema[t][i].Key)
+		}
 		sections, known = append(sections, t.Section()), append(known, b.Keys(t)...)
 	}
 	if len(tables) > 1 {

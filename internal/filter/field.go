@@ -89,6 +89,8 @@ func (f *field) test(e *Evaluator, b *batch.Batch, pass []bool) {
 					pass[row] = f.threshold.passes(x.Number(c.Type))
 				}
 			}
+		case c.Shape == columnar.List && f.text == nil && f.elements.single():
+			f.testElement(c.Type, v, pass)
 		default:
 			f.testNumbers(c, v, pass)
 		}
@@ -159,6 +161,19 @@ func (f *field) ofList(list []columnar.Value, passes func(columnar.Value) bool) 
 		}
 	}
 	return verdict
+}
+
+// testElement is the shortcut for one element of a list of numbers, as in AD[:1]>3.
+func (f *field) testElement(t columnar.Type, v *columnar.Vector, pass []bool) {
+	i := f.elements[0].first
+	for row := range v.Ends {
+		switch list := v.List(row); {
+		case i < len(list) && list[i] != columnar.Null:
+			pass[row] = f.threshold.passes(list[i].Number(t))
+		case len(list) > 0:
+			pass[row] = f.dot // for numbers, beyond is the same
+		}
+	}
 }
 
 func (f *field) testNumbers(c fieldColumn, v *columnar.Vector, pass []bool) {

@@ -2,9 +2,11 @@ package filter
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/vcf2pq/vcf2pq/internal/batch"
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
@@ -78,6 +80,8 @@ func TestRefusals(t *testing.T) {
 		"MAX(FMT/DP)>1":         "MAX(): functions",
 		`N_PASS(GT="het")>1`:    "N_PASS(): functions",
 		"F_MISSING<0.1":         "no source has INFO/F_MISSING, and computing",
+		"fmt_GQ>1":              "write FORMAT/GQ",
+		`CSQ/SYMBOL="a"`:        "nor are subfields",
 		"AC=AN":                 "two fields",
 		"FILTER=PASS":           `write "PASS"`,
 		"1=1":                   "one side must be a field",
@@ -152,6 +156,31 @@ func TestPatterns(t *testing.T) {
 			t.Errorf("%s should match %q and not %q (%v)", c.pattern, c.matched, c.unmatched, err)
 		}
 	}
+}
+
+// FuzzPattern wants the search for words to agree with the pattern itself.
+func FuzzPattern(f *testing.F) {
+	f.Add(`ab\|Ac`, "xaC", true)
+	f.Add(`\(ab\|cd\)\+.*e\?[Ff]`, "cdf", false)
+	f.Add(`a\|b*`, "", false)
+	f.Add(`é[x]`, "Éx", true)
+	f.Fuzz(func(t *testing.T, pattern, text string, folds bool) {
+		flags, suffix := "(?s)", ""
+		if folds {
+			flags, suffix = "(?si)", "/i"
+		}
+		translated, err := translatePattern(pattern)
+		// Unlike bcftools, Go takes the Kelvin sign for a k and the long s for an s.
+		if err != nil || pattern == "" || strings.HasSuffix(pattern, "/i") || strings.HasSuffix(pattern, `\`) ||
+			!utf8.ValidString(text) || strings.ContainsAny(pattern+text, "\u212a\u017f") {
+			return
+		}
+		if matches, err := compilePattern(pattern + suffix); err == nil {
+			if want := regexp.MustCompile(flags + translated).MatchString(text); matches([]byte(text)) != want {
+				t.Errorf("the pattern gives %v", want)
+			}
+		}
+	})
 }
 
 // testBatch has a record with two calls, and one with none.

@@ -101,6 +101,8 @@ func (p *parser) expected(what string) error {
 	switch {
 	case p.next.kind == endToken:
 		return refuse("", "%s is missing at the end", what)
+	case p.next.kind == arithmeticToken && p.next.text == "/":
+		return refuse(p.text[p.next.start:], `arithmetic (/) is not supported, nor are subfields: search the whole key, as in CSQ~"|BRCA2|"`)
 	case p.next.kind == arithmeticToken, p.next.kind == numberToken && p.next.text[0] == '-':
 		return refuse(p.text[p.next.start:], "arithmetic (%c) is not supported", p.next.text[0])
 	}

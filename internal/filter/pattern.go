@@ -1,7 +1,6 @@
 package filter
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -14,42 +13,30 @@ import (
 // A final /i ignores case.
 func compilePattern(pattern string) (func(text []byte) bool, error) {
 	flags := "(?s)"
-	if stem, found := strings.CutSuffix(pattern, "/i"); found && stem != "" && !strings.HasSuffix(stem, `\`) {
+	stem, folds := strings.CutSuffix(pattern, "/i")
+	if folds = folds && stem != "" && !strings.HasSuffix(stem, `\`); folds {
 		pattern, flags = stem, "(?si)"
 	}
 	translated, err := translatePattern(pattern)
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := regexp.Compile(flags + translated)
+	tree, err := syntax.Parse(flags+translated, syntax.Perl)
 	if fault, is := errors.AsType[*syntax.Error](err); is {
 		return nil, errors.New(string(fault.Code)) // the rest quotes the translation
-	} else if err != nil {
+	}
+	compiled, err := regexp.Compile(flags + translated)
+	if err != nil {
 		return nil, err
 	}
-	words := plainWords(pattern)
-	if words == nil || flags != "(?s)" {
-		return compiled.Match, nil
+	// Searching for plain words is many times faster than running the pattern.
+	if contains := containsAny(plainWords(pattern), folds); contains != nil {
+		return contains, nil
 	}
-	return func(text []byte) bool {
-		for _, word := range words {
-			if bytes.Contains(text, word) {
-				return true
-			}
-		}
-		return false
-	}, nil
-}
-
-// plainWords returns the alternatives of a pattern if each is plain text, and else nil.
-func plainWords(pattern string) (words [][]byte) {
-	for word := range strings.SplitSeq(pattern, `\|`) {
-		if strings.ContainsAny(word, `\.[*^$`) {
-			return nil
-		}
-		words = append(words, []byte(word))
+	if contains := containsAny(neededWords(tree, folds), folds); contains != nil {
+		return func(text []byte) bool { return contains(text) && compiled.Match(text) }, nil
 	}
-	return words
+	return compiled.Match, nil
 }
 
 // translatePattern spells a basic regular expression in Go's syntax.
