@@ -14,11 +14,13 @@ func (s *Store) Count(ctx context.Context, query Query, format Format) (int64, S
 	}
 	var counter rowCounter
 	if format == VCF {
-		counter.rows, err = q.countVCF(ctx)
+		if err = q.checkVCF(); err == nil {
+			counter.rows, err = q.countVCF(ctx)
+		}
 		return counter.rows, q.explain(), err
 	}
 	q.Columns = []string{"pos"}
-	r, err := q.result(ctx)
+	r, err := q.rows(ctx)
 	if err == nil {
 		err = r.send(ctx, &counter)
 	}

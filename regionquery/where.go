@@ -10,13 +10,20 @@ import (
 	"github.com/vcf2pq/vcf2pq/partition"
 )
 
-// Where is the part of a [Query] that says where to look. A record that any of its regions or files matches is wanted.
+// Where is the part of a [Query] that says where to look. A record that any of its regions, files or genes matches is wanted.
 // If all are nil, that is the whole store; an empty list matches nothing.
 type Where struct {
 	// Regions may come in any order and may overlap.
 	Regions []Region
 	// RegionFiles has results of [Store.ReadRegions]. Their contigs that the store lacks are only warned of.
 	RegionFiles []*RegionFile
+	// Genes has symbols or IDs in the store's gene models, which vcf2pq genes loads.
+	Genes []string
+	// Flank widens each gene by this many bases on both sides.
+	Flank int64
+	// Label adds the column label, which has the name of the region, interval or gene that a row matches.
+	// A record then comes once for each that it matches.
+	Label bool
 	// ByPos makes a record match only if its POS is in a region.
 	ByPos bool
 
@@ -25,8 +32,11 @@ type Where struct {
 }
 
 // gatherRegions sets given.
-func (q *query) gatherRegions(context.Context) error {
-	if q.Regions == nil && q.RegionFiles == nil {
+func (q *query) gatherRegions(ctx context.Context) error {
+	if q.Flank < 0 || q.Flank > 0 && q.Genes == nil {
+		return invalid("--flank widens genes: give it a length that is not negative, with --gene")
+	}
+	if q.Regions == nil && q.RegionFiles == nil && q.Genes == nil {
 		return nil
 	}
 	var listed regionSet
@@ -40,6 +50,9 @@ func (q *query) gatherRegions(context.Context) error {
 		if len(q.store.spellingsOf(contig.name)) == 0 {
 			return q.store.unknownContig(contig.name)
 		}
+	}
+	if err := q.addGenes(ctx, &listed); err != nil {
+		return err
 	}
 	all := listed.contigs
 	for _, file := range q.RegionFiles {

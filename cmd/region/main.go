@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -21,14 +22,21 @@ const help = `Look up records in a vcf2pq store.
 Usage:
   region STORE [REGION...] [flags]
 
-A region is chr1, chr1:100 (one base), chr1:100-200 or chr1:100-. Positions are
-1-based and inclusive, and a record matches if it covers any base of a region.
-1 finds chr1 and the reverse. With no region, the whole store is read.
+STORE is a folder, or an s3, http or https URL. With no region, all of it is read.
+
+A region is chr1, chr1:100 (one base), chr1:100-200, chr1:100-, or chr1:100:T:A
+(one allele). Positions are 1-based and inclusive; only the starts of a BED file
+count from 0. A record matches if it covers any base of a region, and comes once
+however regions overlap. 1 finds chr1 and the reverse.
+
+The result is TSV with a row for each sample's call, lined up on a terminal.
 
 Examples:
   region my.store chr1:1,000,000-1,010,000
-  region my.store chr1:100-200 -O v
-  region my.store chr1 -G -c pos,info_AF
+  region my.store -R targets.bed -o targets.vcf.gz
+  region my.store --gene BRCA1,BRCA2 --flank 5kb --label --carriers
+  region my.store chr1 -G -c CHROM,POS,INFO/AF,CSQ/SYMBOL -o sites.parquet
+  region my.store chr2 -s mother,child -i 'QUAL>30' -O v
 
 Flags:
 `
@@ -68,25 +76,36 @@ func run(ctx context.Context, args []string) error {
 	r.output.bind(flags, &r.query)
 	flags.IntVar(&r.query.Threads, "threads", 0, "use `N` cores (default all)")
 	flags.BoolVar(&r.open.NoSignRequest, "no-sign-request", false, "read an s3 URL without credentials")
+	var shell string
+	flags.Var(choose(&shell, shells), "completion", "print the script that completes flags in `bash|zsh|fish`")
 	version, wantsHelp := flags.Bool("version", false, "print the version"), flags.Bool("help", false, "print this help")
 	err := flags.Parse(args)
 	switch {
-	case *wantsHelp || errors.Is(err, pflag.ErrHelp):
-		_, err = fmt.Print(help, flags.FlagUsagesWrapped(100))
+	case *wantsHelp || r.output.output.HeaderOnly && flags.NArg() == 0:
+		_, err = fmt.Print(help, cli.FlagHelp(flags))
 		return err
 	case err != nil:
 		return cli.UsageError{Err: err}
 	case *version:
 		_, err = fmt.Println("region", cli.Version())
 		return err
+	case shell != "":
+		_, err = fmt.Print(completion(shell, flags))
+		return err
 	case flags.NArg() == 0:
 		return cli.Usagef("name a store")
+	}
+	if err := checkStandardInput(flags, r.where); err != nil {
+		return err
 	}
 	return r.answer(ctx, flags.Arg(0), flags.Args()[1:])
 }
 
 func (r *request) answer(ctx context.Context, location string, regions []string) (err error) {
 	r.query.Warn = func(message string) { fmt.Fprintln(os.Stderr, "region: warning:", message) }
+	if err := r.output.resolve(); err != nil {
+		return err
+	}
 	if r.query.Samples, r.query.ExcludeSamples, err = r.samples.Names(); err != nil {
 		return err
 	}
@@ -105,4 +124,13 @@ func (r *request) answer(ctx context.Context, location string, regions []string)
 		return err
 	}
 	return r.output.write(ctx, store, r.query)
+}
+
+// checkStandardInput refuses two readers of it, of which the second would get nothing.
+func checkStandardInput(flags *pflag.FlagSet, where whereFlags) error {
+	paths := slices.Concat(where.files, where.geneFiles, []string{flags.Lookup("samples-file").Value.String()})
+	if len(slices.DeleteFunc(paths, func(path string) bool { return path != "-" && path != "^-" })) > 1 {
+		return cli.Usagef("only one of the files can be standard input")
+	}
+	return nil
 }

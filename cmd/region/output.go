@@ -3,53 +3,89 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/term"
 
 	"github.com/vcf2pq/vcf2pq/internal/cli"
+	"github.com/vcf2pq/vcf2pq/internal/outfile"
 	"github.com/vcf2pq/vcf2pq/regionquery"
 )
 
 // outputFlags is the flags that say what is printed.
 type outputFlags struct {
-	output         regionquery.Output
-	format         string
-	count, explain bool
+	output                      regionquery.Output
+	format                      formatFlag
+	path                        string
+	count, listSamples, explain bool
 }
 
 func (f *outputFlags) bind(flags *pflag.FlagSet, query *regionquery.Query) {
-	flags.StringVarP(&f.format, "output-type", "O", "t", "write this `format`: t (TSV) or v (VCF)")
-	flags.StringSliceVarP(&query.Columns, "columns", "c", nil, "print this comma `list` of columns")
+	flags.StringSliceVarP(&query.Columns, "columns", "c", nil, "print this comma `list` of columns, as in pos,info_AF or POS,INFO/AF,FMT/AD[1],CSQ/SYMBOL")
 	flags.BoolVarP(&query.DropGenotypes, "drop-genotypes", "G", false, "one row per record, without samples")
+	flags.VarP(&f.format, "output-type", "O", "write this `format`: t (TSV), c (CSV), j (JSON Lines), v (VCF), z (BGZF VCF, z0 to z9 with a level), p (Parquet) or a (Arrow stream)")
+	flags.StringVarP(&f.path, "output", "o", "", "write to this `file`, whole or not at all; its suffix picks the format")
+	flags.BoolVarP(&f.output.HeaderOnly, "header-only", "h", false, "print only the header; with no store, this help")
 	flags.BoolVarP(&f.output.NoHeader, "no-header", "H", false, "leave out the header")
 	flags.BoolVar(&f.count, "count", false, "print only the number of rows")
+	flags.BoolVarP(&f.listSamples, "list-samples", "l", false, "print only the sample IDs")
 	flags.BoolVar(&f.explain, "explain", false, "report what was read and skipped, on standard error")
 }
 
-func (f *outputFlags) write(ctx context.Context, store *regionquery.Store, query regionquery.Query) (err error) {
-	switch f.format {
-	case "t":
-	case "v":
-		f.output.Format = regionquery.VCF
-	default:
-		return cli.Usagef("unknown format %q", f.format)
+// resolve settles the format.
+func (f *outputFlags) resolve() error {
+	if err := f.format.apply(&f.output, f.path); err != nil {
+		return err
 	}
-	var stats regionquery.Stats
-	if f.count {
-		var rows int64
-		if rows, stats, err = store.Count(ctx, query, f.output.Format); err == nil {
-			_, err = fmt.Println(rows)
+	switch {
+	case f.count && f.listSamples || f.output.HeaderOnly && (f.count || f.listSamples):
+		return cli.Usagef("-h, -l and --count each print one thing only: choose one")
+	case f.count || f.listSamples:
+		if f.path != "" && (f.output.BGZF || f.output.Format.Binary()) {
+			return cli.Usagef("-l and --count print plain text: give -o another name")
 		}
-	} else {
-		stats, err = store.Write(ctx, os.Stdout, query, f.output)
+	case !outfile.IsStdout(f.path) || !term.IsTerminal(int(os.Stdout.Fd())):
+	case f.output.BGZF || f.output.Format.Binary():
+		return cli.Usagef("this format is not for a terminal: name a file with -o, or pipe it")
+	case f.format.word == "":
+		f.output.Format = regionquery.Aligned
 	}
+	return nil
+}
+
+func (f *outputFlags) write(ctx context.Context, store *regionquery.Store, query regionquery.Query) error {
+	var stats regionquery.Stats
+	err := outfile.Write(ctx, f.path, func(ctx context.Context, w io.Writer) (err error) {
+		switch {
+		case f.listSamples:
+			return listSamples(w, store, query)
+		case f.count:
+			var rows int64
+			if rows, stats, err = store.Count(ctx, query, f.output.Format); err == nil {
+				_, err = fmt.Fprintln(w, rows)
+			}
+		default:
+			stats, err = store.Write(ctx, w, query, f.output)
+		}
+		return err
+	})
 	if err != nil || !f.explain {
 		return err
 	}
 	tallies, err := stats.Tallies()
 	for _, t := range tallies {
 		fmt.Fprintf(os.Stderr, "%-10s  %d read, %d skipped\n", t.What, t.Read, t.Skipped)
+	}
+	return err
+}
+
+func listSamples(w io.Writer, store *regionquery.Store, query regionquery.Query) error {
+	ids, err := store.ChosenSamples(query)
+	if err == nil && len(ids) > 0 {
+		_, err = fmt.Fprintln(w, strings.Join(ids, "\n"))
 	}
 	return err
 }

@@ -2,19 +2,25 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/vcf2pq/vcf2pq/internal/cli"
+	"github.com/vcf2pq/vcf2pq/internal/interval"
+	"github.com/vcf2pq/vcf2pq/internal/lines"
 	"github.com/vcf2pq/vcf2pq/regionquery"
 )
 
 // whereFlags is the flags that say where to look.
 type whereFlags struct {
-	lists, files []string
-	format       regionquery.RegionFormat
+	lists, files     []string
+	genes, geneFiles []string
+	format           regionquery.RegionFormat
 }
 
 func (f *whereFlags) bind(flags *pflag.FlagSet, query *regionquery.Query) {
@@ -25,6 +31,10 @@ func (f *whereFlags) bind(flags *pflag.FlagSet, query *regionquery.Query) {
 		"regions-format", "read -R as `bed|text`, whatever its name")
 	flags.Var(choose(&query.ByPos, []option[bool]{{"pos 0", true}, {"record 1", false}}),
 		"regions-overlap", "match on `pos|record`: POS alone, or any base that the record covers")
+	flags.StringArrayVar(&f.genes, "gene", nil, "look in this comma `list` of gene symbols or IDs, as loaded by vcf2pq genes")
+	flags.StringArrayVar(&f.geneFiles, "gene-file", nil, "the same from a `file`, one gene a line")
+	flags.Var((*bases)(&query.Flank), "flank", "widen each gene on both sides by a `length`, such as 5000 or 5kb")
+	flags.BoolVar(&query.Label, "label", false, "add the name of the matching region, and repeat a record for each")
 }
 
 func (f *whereFlags) resolve(_ context.Context, store *regionquery.Store, args []string, query *regionquery.Query) error {
@@ -49,8 +59,61 @@ func (f *whereFlags) resolve(_ context.Context, store *regionquery.Store, args [
 		}
 		query.RegionFiles = append(query.RegionFiles, file)
 	}
+	return f.resolveGenes(query)
+}
+
+func (f *whereFlags) resolveGenes(query *regionquery.Query) error {
+	for _, list := range f.genes {
+		names := strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
+		if len(names) == 0 {
+			return cli.Usagef("--gene names no gene")
+		}
+		for _, name := range names {
+			query.Genes = append(query.Genes, strings.TrimSpace(name))
+		}
+	}
+	for _, path := range f.geneFiles {
+		before := len(query.Genes)
+		err := lines.ReadFile(path, func(line string) error {
+			columns := lines.Split(nil, line)
+			if len(columns) > 1 && !strings.HasPrefix(columns[0], "#") && !strings.Contains(line, "\t") {
+				return fmt.Errorf("%.60q has more than a name: write one gene a line, with a tab before any note", line)
+			} else if len(columns) > 0 && !strings.HasPrefix(columns[0], "#") {
+				query.Genes = append(query.Genes, columns[0])
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		if len(query.Genes) == before {
+			return fmt.Errorf("%s names no gene", path)
+		}
+	}
 	return nil
 }
+
+// bases is a flag for a length, such as 5000, 5kb or 1.5M.
+type bases int64
+
+func (b *bases) Set(text string) error {
+	digits := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(text), "bp"), "b")
+	if n, ok := interval.Position(digits); ok {
+		*b = bases(n)
+		return nil
+	}
+	for unit, exponent := range map[string]string{"k": "e3", "m": "e6"} {
+		number, ok := strings.CutSuffix(digits, unit)
+		if n, err := strconv.ParseFloat(number+exponent, 64); ok && err == nil && n >= 0 && n < 1e15 {
+			*b = bases(n)
+			return nil
+		}
+	}
+	return errors.New("give a length such as 5000 or 5kb")
+}
+
+func (b *bases) Type() string   { return "length" }
+func (b *bases) String() string { return strconv.FormatInt(int64(*b), 10) }
 
 // explainArgument replaces the error for an argument that is not a region, where it is a common slip.
 func explainArgument(store *regionquery.Store, arg string, err error) error {

@@ -44,8 +44,12 @@ func cut(line string, separator byte) (column, rest string, more bool) {
 		}
 		end += closing + 2
 	}
-	for end < len(line) && line[end] != separator && (separator != ' ' || line[end] != '\t') {
-		end++
+	next := strings.IndexByte(line[end:], separator)
+	if separator == ' ' {
+		next = strings.IndexAny(line[end:], " \t")
+	}
+	if end += next; next < 0 {
+		end = len(line)
 	}
 	if more = end < len(line); more {
 		rest = line[end+1:]

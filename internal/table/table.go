@@ -1,7 +1,11 @@
 // Package table is the rows of a query's result, and the formats in which they are written.
 package table
 
-import "github.com/vcf2pq/vcf2pq/internal/columnar"
+import (
+	"fmt"
+
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+)
 
 // Column describes a column of a result. A map has the shape MapKey, and is one column here.
 type Column struct {
@@ -24,6 +28,9 @@ type View struct {
 	MapValues *columnar.Vector
 	// Rows has the vector's row for each row of the table, or -1 for NULL. Nil means the same row.
 	Rows []int32
+	// Verbatim, if set, has strings for some of the vector's rows: values that its type cannot hold, as they were
+	// written. Text formats show them, and typed formats refuse one for which the vector has no value.
+	Verbatim *columnar.Vector
 }
 
 // Row returns the vector's row for a row of the table.
@@ -32,6 +39,39 @@ func (v *View) Row(row int) int {
 		return row
 	}
 	return int(v.Rows[row])
+}
+
+// verbatim returns the text that stands for a row of the vector, if there is one.
+func (v *View) verbatim(row int) ([]byte, bool) {
+	if v.Verbatim == nil || v.Verbatim.At(row) == columnar.Null {
+		return nil, false
+	}
+	return v.Verbatim.TextAt(row), true
+}
+
+// Null reports whether the vector, which is of the column c, has no value in one of its rows.
+func (v *View) Null(c *Column, row int) bool {
+	switch {
+	case c.Shape != columnar.Scalar:
+		return v.Vector.List(row) == nil
+	case c.Type == columnar.Flag:
+		return row < 0
+	}
+	return v.Vector.At(row) == columnar.Null
+}
+
+// CheckTypes fails if a row has a value that its column's type cannot hold.
+func (t *Table) CheckTypes(columns []Column) error {
+	for i := range t.Views {
+		c, v := &columns[i], &t.Views[i]
+		for row := 0; v.Verbatim != nil && row < t.Rows; row++ {
+			if text, found := v.verbatim(v.Row(row)); found && v.Null(c, v.Row(row)) {
+				return fmt.Errorf("the column %s holds %s, but a record has %.40q there: write a text format, "+
+					"or ask for the stored column and for info_extra or fmt_extra, which has that text", c.Name, c.TypeName(), text)
+			}
+		}
+	}
+	return nil
 }
 
 // Writer writes a result in some format. Tables reach it through encoders, so that the work runs in parallel.
