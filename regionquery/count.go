@@ -14,7 +14,9 @@ func (s *Store) Count(ctx context.Context, query Query, format Format) (int64, S
 	}
 	var counter rowCounter
 	if format == VCF {
-		if err = q.checkVCF(); err == nil {
+		if err = q.checkVCF(); err == nil && q.perAllele() {
+			counter.rows, err = q.countAlleleVCF(ctx)
+		} else if err == nil {
 			counter.rows, err = q.countVCF(ctx)
 		}
 		return counter.rows, q.explain(), err

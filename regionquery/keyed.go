@@ -165,15 +165,13 @@ func (q *query) keyTextColumn(t schema.Table, name string) column {
 	return column{Column: textColumn(name), perCall: t == schema.Calls, key: name, view: func(f *frame, scratch *columnar.Vector) table.View {
 		withFormatter(func(formatter *vcf.Formatter) {
 			key := formatter.Key(t, []byte(name))
+			var text []byte
 			for row, end := f.span(t); row < end; row++ {
-				start, valued := len(scratch.Data), false
-				if scratch.Data, valued = formatter.AppendValue(scratch.Data, f.batch, t, row, key); !valued {
-					scratch.Data = append(scratch.Data, "true"...)
-				}
-				if string(scratch.Data[start:]) == "." {
-					scratch.Data = scratch.Data[:start]
-				} else {
-					scratch.SetTail(row, start)
+				var valued bool
+				if text, valued = formatter.AppendValue(text[:0], f.batch, t, row, key); !valued {
+					scratch.SetString(row, "true")
+				} else if string(text) != "." {
+					scratch.SetText(row, text)
 				}
 			}
 		})
@@ -187,10 +185,10 @@ func (q *query) infoColumn() column {
 	withFormatter := q.formatters()
 	return column{Column: textColumn("INFO"), view: func(f *frame, scratch *columnar.Vector) table.View {
 		withFormatter(func(formatter *vcf.Formatter) {
+			var text []byte
 			for record, end := f.span(schema.Variants); record < end; record++ {
-				if start := len(scratch.Data); f.batch.Variants[schema.InfoKeys].At(record) != columnar.Null {
-					scratch.Data = formatter.AppendInfo(scratch.Data, f.batch, record)
-					scratch.SetTail(record, start)
+				if text = formatter.AppendInfo(text[:0], f.batch, record); string(text) != "." {
+					scratch.SetText(record, text)
 				}
 			}
 		})

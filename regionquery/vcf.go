@@ -38,12 +38,15 @@ func (q *query) vcfLayout() *vcfmerge.Layout {
 }
 
 // writeVCF writes the query's records as one VCF.
-func (q *query) writeVCF(ctx context.Context, w io.Writer, withHeader bool) error {
+func (q *query) writeVCF(ctx context.Context, w io.Writer, output Output) error {
 	if len(q.Columns) > 0 {
 		return invalid("VCF has its own columns: drop -c, or choose another format")
 	}
 	q.filterWholeRecords()
-	layout := q.vcfLayout()
+	layout, withHeader := q.vcfLayout(), !output.NoHeader
+	if layout != nil && output.NoUpdate {
+		layout.Counts = false
+	}
 	all := part.AllColumns(q.plan.Schema)
 	q.plan.Columns.Add(schema.Variants, schema.Ref, schema.Alt)
 	q.plan.Columns.Add(schema.Variants, all[schema.Variants][schema.ID:]...)

@@ -39,6 +39,8 @@ type Output struct {
 	Format Format
 	// NoHeader leaves out the header of a text format, and HeaderOnly leaves out the rows of any.
 	NoHeader, HeaderOnly bool
+	// NoUpdate keeps INFO/AC and INFO/AN of VCF as stored, where a choice of samples would have them counted again.
+	NoUpdate bool
 	// BGZF compresses a text format so that gzip can read it and tabix can index it.
 	BGZF bool
 	// Level is the level of BGZF, from 1 to 9, or [NoCompression]. The default is 6.
@@ -104,22 +106,23 @@ func (q *query) write(ctx context.Context, w io.Writer, output Output) error {
 	return writer.Close()
 }
 
-func (q *query) writeAsVCF(ctx context.Context, w io.Writer, output Output) error {
+func (q *query) writeAsVCF(ctx context.Context, w io.Writer, output Output) (err error) {
 	if err := q.checkVCF(); err != nil {
 		return err
 	}
 	if output.HeaderOnly {
 		w = headerWriter{w}
 	}
-	write := q.writeVCF
-	if err := write(ctx, w, !output.NoHeader); !errors.Is(err, errEnough) {
-		return err
+	if q.perAllele() {
+		err = q.writeAlleleVCF(ctx, w, !output.NoHeader)
+	} else {
+		err = q.writeVCF(ctx, w, output)
 	}
-	return nil
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
 }
-
-// errEnough ends a query whose reader wants no more.
-var errEnough = errors.New("enough was read")
 
 // headerWriter ends a VCF after its header. That is not the header of an empty result: it declares what records use.
 type headerWriter struct{ out io.Writer }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"slices"
 	"syscall"
 
@@ -42,14 +41,11 @@ Flags:
 `
 
 func main() {
-	// With this much heap in use, though never touched, a lookup ends before the first garbage collection.
-	ballast := make([]byte, 32<<20)
 	signal.Ignore(syscall.SIGPIPE)
 	err := run(context.Background(), os.Args[1:])
 	if _, senseless := errors.AsType[regionquery.QueryError](err); senseless {
 		err = cli.UsageError{Err: err}
 	}
-	runtime.KeepAlive(ballast)
 	os.Exit(cli.Exit(os.Stderr, "region", err))
 }
 

@@ -30,6 +30,7 @@ func (f *outputFlags) bind(flags *pflag.FlagSet, query *regionquery.Query) {
 	flags.StringVarP(&f.path, "output", "o", "", "write to this `file`, whole or not at all; its suffix picks the format")
 	flags.BoolVarP(&f.output.HeaderOnly, "header-only", "h", false, "print only the header; with no store, this help")
 	flags.BoolVarP(&f.output.NoHeader, "no-header", "H", false, "leave out the header")
+	flags.BoolVarP(&f.output.NoUpdate, "no-update", "I", false, "in VCF, do not count INFO/AC and AN again for the chosen samples")
 	flags.BoolVar(&f.count, "count", false, "print only the number of rows")
 	flags.BoolVarP(&f.listSamples, "list-samples", "l", false, "print only the sample IDs")
 	flags.BoolVar(&f.explain, "explain", false, "report what was read and skipped, on standard error")
