@@ -191,11 +191,9 @@ func Widen(f float32) float64 {
 	// No two decimals of six digits are the same float, so one that gives f back is the shortest.
 	exponent := int(math.Float32bits(f)>>23&0xFF) - 127
 	if scale := 5 - exponent*1233>>12; uint(scale) < uint(len(exactPowers)) {
-		digits := math.RoundToEven(float64(f) * exactPowers[scale])
-		if math.Abs(digits) >= 1e6 && scale > 0 {
-			scale--
-			digits = math.RoundToEven(float64(f) * exactPowers[scale])
-		}
+		const rounder = 3 << 51 // adding it rounds to a whole number
+		scale -= int(flag(math.Abs(float64(f))*exactPowers[scale] >= 1e6) & flag(scale > 0))
+		digits := float64(float64(f)*exactPowers[scale]) + rounder - rounder
 		if wide := digits / exactPowers[scale]; float32(wide) == f {
 			return wide
 		}

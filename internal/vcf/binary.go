@@ -12,10 +12,13 @@ import (
 
 // binaryState is what the parser keeps for BCF.
 type binaryState struct {
-	fields    [2][]*field // by the number of the key, for small numbers
-	formats   []typed
-	text      []byte
-	genotypes []shortGenotype // by a diploid call's two bytes
+	fields  [2][]*field // by the number of the key, for small numbers
+	formats []typed
+	// The fields of the last record's FORMAT, whose layout is the parser's.
+	formatFields []*field
+	passIsZero   bool
+	text         []byte
+	genotypes    []shortGenotype // by a diploid call's two bytes
 }
 
 // parseBinary parses a BCF record whose two lengths are known to be right.
@@ -40,7 +43,9 @@ func (p *Parser) parseBinary(record []byte) error {
 	if x, _ := (typed{kind: bcfFloat, count: 1, data: fixed[12:]}).element(0); x != columnar.Null {
 		p.Batch.Variants[schema.Qual].Set(p.row, x)
 	}
-	if filters := site.typed(1); filters.count > 0 {
+	if filters := site.typed(1); filters.kind == bcfInt8 && string(filters.data) == "\x00" && p.binary.passIsZero {
+		p.setFilter([]byte("PASS"))
+	} else if filters.count > 0 {
 		p.scratch = p.scratch[:0]
 		for i := range filters.count {
 			x, _ := filters.element(i)
@@ -50,7 +55,10 @@ func (p *Parser) parseBinary(record []byte) error {
 		}
 		p.setFilter(p.scratch[:len(p.scratch)-1])
 	}
-	for range infos {
+	for ; infos > 0; infos-- {
+		if infos -= p.addSingleNumbers(&site, infos); infos == 0 {
+			break
+		}
 		f, value := p.binaryField(schema.Variants, &site), site.typed(1)
 		if site.short {
 			break
@@ -98,15 +106,27 @@ func (p *Parser) binaryField(t schema.Table, c *cursor) *field {
 
 func (p *Parser) parseBinaryCalls(c cursor, formats int) error {
 	samples := len(p.Header.Samples)
-	p.scratch, p.binary.formats = p.scratch[:0], p.binary.formats[:0]
-	for range formats {
+	state := &p.binary
+	same := p.layout != nil && formats == len(state.formatFields)
+	state.formats, state.formatFields = state.formats[:0], slices.Grow(state.formatFields, formats)[:formats]
+	for i := range formats {
 		f, values := p.binaryField(schema.Calls, &c), c.typed(samples)
 		if c.short {
 			return errorAt(p.line, "FORMAT", nil, "a length, type or key is impossible: the BCF is corrupt")
 		}
-		p.scratch, p.binary.formats = append(append(p.scratch, f.key...), ':'), append(p.binary.formats, values)
+		if state.formats = append(state.formats, values); f != state.formatFields[i] {
+			state.formatFields[i], same = f, false
+		}
 	}
-	l, err := p.setFormat(p.scratch[:len(p.scratch)-1])
+	text := p.lastFormat()
+	if !same {
+		p.scratch = p.scratch[:0]
+		for _, f := range state.formatFields {
+			p.scratch = append(append(p.scratch, f.key...), ':')
+		}
+		text = p.scratch[:len(p.scratch)-1]
+	}
+	l, err := p.setFormat(text)
 	if err != nil {
 		return err
 	}
@@ -116,7 +136,10 @@ func (p *Parser) parseBinaryCalls(c cursor, formats int) error {
 	}
 	for i, f := range l.fields {
 		all := p.binary.formats[i]
-		one, size, row := all, len(all.data)/samples, first
+		if p.Keep == nil && p.addIntegerColumn(f, first, all) {
+			continue
+		}
+		one, size, row := all, bcfWidths[all.kind]*int(all.count), first
 		for sample := 0; sample < samples; sample++ {
 			if f.storage == asGenotype && all.kind == bcfInt8 && size == 2 && p.Keep == nil {
 				if sample += p.addKnownDiploids(all.data[2*sample:]); sample == samples {
@@ -139,80 +162,11 @@ func (p *Parser) parseBinaryCalls(c cursor, formats int) error {
 	return nil
 }
 
-const diploidSlots = 1 << 8
-
-func diploidSlot(pair []byte) (word uint32, slot uint8) {
-	return uint32(binary.LittleEndian.Uint16(pair)) | 1<<16, pair[0]&15 | pair[1]<<4
-}
-
-// addKnownDiploids adds calls for as long as their two bytes were seen before, and returns how many.
-func (p *Parser) addKnownDiploids(pairs []byte) (n int) {
-	if p.binary.genotypes == nil || p.slow {
-		return 0
-	}
-	b, known := p.Batch, (*[diploidSlots]shortGenotype)(p.binary.genotypes)
-	first, top := len(b.Codes), p.topAllele
-	b.Codes = slices.Grow(b.Codes, len(pairs)/2)
-	for codes := b.Codes[first : first+len(pairs)/2]; n < len(codes); n++ {
-		word, slot := diploidSlot(pairs[2*n:])
-		if known[slot].word != word {
-			break
-		}
-		codes[n], top = known[slot].code, max(top, known[slot].top)
-	}
-	b.Codes, p.topAllele = b.Codes[:first+n], top
-	return n
-}
-
-func (p *Parser) addBinaryGenotype(t typed) error {
-	if !t.integer() {
-		return p.addGenotype(p.textOf(t))
-	}
-	text, leading := p.binary.text[:0], false
-	for i := range t.count {
-		x, more := t.element(i)
-		if !more {
-			break
-		}
-		if x == columnar.Null {
-			x = 0
-		}
-		if i == 0 {
-			leading = x&1 == 1
-		} else {
-			text = append(text, "/|"[x&1])
-		}
-		if x>>1 == 0 {
-			text = append(text, '.')
-		} else {
-			text = number.AppendInt(text, x.Int()>>1-1)
-		}
-	}
-	if len(text) == 0 {
-		text = append(text, '.')
-	}
-	// The first phase bit counts from VCF 4.4 on. Only a set one is believed: older writers leave it clear.
-	if leading && p.Header.Version >= "VCFv4.4" && bytes.IndexByte(text, '/') >= 0 {
-		text = slices.Insert(text, 0, '|')
-	}
-	p.binary.text = text
-	if err := p.addGenotype(text); err != nil {
-		return err
-	}
-	if b := p.Batch; t.kind == bcfInt8 && t.count == 2 {
-		if p.binary.genotypes == nil {
-			p.binary.genotypes = make([]shortGenotype, diploidSlots)
-		}
-		word, slot := diploidSlot(t.data)
-		code := b.Codes[len(b.Codes)-1]
-		p.binary.genotypes[slot] = shortGenotype{word, code, slices.Max(b.Genotypes[code].Alleles)}
-	}
-	return nil
-}
-
 // setTyped stores a value in a row. Numbers that suit their column go straight in, and all else by way of its text.
 func (p *Parser) setTyped(f *field, row int, t typed) {
-	if f.role != noRole {
+	if f.role == endRole && t.kind == bcfInt32 && t.count == 1 && int64(int32(binary.LittleEndian.Uint32(t.data))) >= p.span.Pos {
+		p.span.ReachEnd(int64(binary.LittleEndian.Uint32(t.data))) // most records of a gVCF
+	} else if f.role != noRole {
 		p.reach(f, p.textOf(t))
 	}
 	suits := t.integer() && f.storage >= asInt && f.storage <= asWideInt || t.kind == bcfFloat && f.storage == asDouble
@@ -224,7 +178,7 @@ func (p *Parser) setTyped(f *field, row int, t typed) {
 	if f.list {
 		v.StartList(row)
 	}
-	count := 0
+	count := int32(0)
 	for ; count < t.count; count++ {
 		x, more := t.element(count)
 		if !more {
@@ -242,7 +196,7 @@ func (p *Parser) setTyped(f *field, row int, t typed) {
 	if count == 1 && v.Values[len(v.Values)-1] == columnar.Null {
 		v.DropList()
 	} else if count > 0 {
-		p.endList(f, count)
+		p.endList(f, int(count))
 	}
 }
 
@@ -264,7 +218,7 @@ func (p *Parser) textOf(t typed) []byte {
 		}
 	}
 	text := p.binary.text[:0]
-	for i := 0; i < t.count && t.kind != bcfChar; i++ {
+	for i := int32(0); i < t.count && t.kind != bcfChar; i++ {
 		x, more := t.element(i)
 		if !more {
 			break

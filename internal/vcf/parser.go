@@ -85,6 +85,7 @@ func NewParser(source Source, s *schema.Schema) *Parser {
 	for _, keep := range source.Keep {
 		p.kept -= int(columnar.BoolValue(!keep))
 	}
+	p.binary.passIsZero = source.Header.keyNames.names[0] == "PASS"
 	p.declareFields()
 	p.Reset()
 	return p

@@ -177,16 +177,10 @@ func (p *Parser) parseInfoValue(f *field, data []byte, at int) int {
 	default:
 		return p.parseValue(f, p.row, data, at, ';')
 	}
-	switch v := f.vector; {
-	case !ends(data[at+length], ';'):
+	if !ends(data[at+length], ';') {
 		return p.parseValue(f, p.row, data, at, ';')
-	case f.list:
-		v.StartList(p.row)
-		v.Values = append(v.Values, x)
-		p.endList(f, 1)
-	default:
-		v.Set(p.row, x)
 	}
+	p.setOne(f, x)
 	return at + length
 }
 

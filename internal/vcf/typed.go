@@ -29,17 +29,17 @@ const (
 
 var bcfWidths = [16]int{bcfInt8: 1, bcfInt16: 2, bcfInt32: 4, bcfFloat: 4, bcfChar: 1}
 
-// typed is a BCF vector.
+// typed is a BCF vector. At four words, it is passed in registers.
 type typed struct {
-	kind  uint8
-	count int
 	data  []byte
+	count int32
+	kind  uint8
 }
 
 func (t typed) integer() bool { return t.kind-bcfInt8 <= bcfInt32-bcfInt8 }
 
 // element returns a number of the vector, NULL if it is missing, and whether the vector reaches that far.
-func (t typed) element(i int) (x columnar.Value, reaches bool) {
+func (t typed) element(i int32) (x columnar.Value, reaches bool) {
 	var n, lowest int64
 	switch t.kind {
 	case bcfInt16:
@@ -78,31 +78,33 @@ func (c *cursor) typed(samples int) typed {
 	if len(c.rest) == 0 {
 		return c.fail()
 	}
-	t := typed{kind: c.rest[0] & 15, count: int(c.rest[0] >> 4)}
-	if c.rest = c.rest[1:]; t.count == 15 {
-		t.count = c.integer()
+	kind, count := c.rest[0]&15, int(c.rest[0]>>4)
+	if c.rest = c.rest[1:]; count == 15 {
+		count = c.integer()
 	}
-	size := bcfWidths[t.kind] * t.count * samples
-	if size > len(c.rest) || size == 0 && t.count > 0 {
+	size := bcfWidths[kind] * count * samples
+	if size > len(c.rest) || size == 0 && count > 0 {
 		return c.fail()
 	}
-	t.data, c.rest = c.rest[:size], c.rest[size:]
+	t := typed{c.rest[:size], int32(count), kind}
+	c.rest = c.rest[size:]
 	return t
 }
 
 // integer reads a vector of one integer that is not negative: a key's number, or a long count.
 func (c *cursor) integer() int {
-	if len(c.rest) >= 2 && c.rest[0] == 1<<4|bcfInt8 && c.rest[1] <= math.MaxInt8 {
-		n := c.rest[1]
-		c.rest = c.rest[2:]
-		return int(n)
+	rest := c.rest
+	if len(rest) >= 2 && rest[0] == 1<<4|bcfInt8 && rest[1] <= math.MaxInt8 {
+		c.rest = rest[2:]
+		return int(rest[1])
 	}
-	if len(c.rest) > 0 && c.rest[0]>>4 == 1 {
-		if t := c.typed(1); t.integer() {
-			if x, _ := t.element(0); x.Int() >= 0 {
-				return int(x)
-			}
-		}
+	if len(rest) >= 3 && rest[0] == 1<<4|bcfInt16 && rest[2] <= math.MaxInt8 {
+		c.rest = rest[3:]
+		return int(binary.LittleEndian.Uint16(rest[1:]))
+	}
+	if len(rest) >= 5 && rest[0] == 1<<4|bcfInt32 && rest[4] <= math.MaxInt8 {
+		c.rest = rest[5:]
+		return int(binary.LittleEndian.Uint32(rest[1:]))
 	}
 	c.fail()
 	return 0

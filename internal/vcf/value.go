@@ -113,6 +113,20 @@ func (p *Parser) setNumbers(f *field, row int, text []byte) (why Kind, fits bool
 	return InexactNumber, widest != number.Inexact
 }
 
+// setOne stores a single number of an INFO key.
+func (p *Parser) setOne(f *field, x columnar.Value) {
+	v := f.vector
+	if !f.list {
+		v.Set(p.row, x)
+		return
+	}
+	v.StartList(p.row)
+	v.Values = append(v.Values, x)
+	if v.Ends = append(v.Ends, int32(len(v.Values))); p.counts[f.number] != 1 {
+		p.checkCount(f, 1)
+	}
+}
+
 // endList closes a list of count elements, and checks that against the key's Number.
 func (p *Parser) endList(f *field, count int) {
 	f.vector.EndList()
