@@ -87,7 +87,7 @@ func Generate(shape Shape) File {
 	g.arrange(records)
 	lines := g.header()
 	for i := range records {
-		g.fill(&records[i], g.LatePromotion && i == len(records)-1)
+		g.fill(&records[i], i == len(records)-1)
 		lines = append(lines, records[i].line)
 	}
 	if !g.Windows {
@@ -136,7 +136,7 @@ func (g generator) header() []string {
 				lines = append(lines, line)
 			}
 			if g.odd() {
-				lines = append(lines, g.pick(line, "##no equals sign", "##note=café"))
+				lines = append(lines, g.pick(line, "##no equals sign", "##note=caf\xe9"))
 			}
 		}
 	}

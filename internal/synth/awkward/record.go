@@ -32,7 +32,7 @@ var (
 )
 
 // fill sets the line of a record that has its place, and the last base that it covers.
-func (g generator) fill(r *Record, promote bool) {
+func (g generator) fill(r *Record, last bool) {
 	ref := g.pick("A", "C", "GT", "ATTTTTTTTTTTTTTTTTTTTTTTT")
 	alt := g.pick("T", "T", "G,TA", "T,<NON_REF>", "<*>", ".", "<DEL>", "<INS>", "*", "G]17:198982]")
 	alts := strings.Count(alt, ",") + 1
@@ -53,7 +53,7 @@ func (g generator) fill(r *Record, promote bool) {
 			r.End = max(r.End, r.Pos+length)
 		}
 	}
-	if promote {
+	if last && g.LatePromotion {
 		info = append([]string{"DP=0.5", "AC=3000000000"}, info...)
 	}
 	if len(info) == 0 {
@@ -66,7 +66,7 @@ func (g generator) fill(r *Record, promote bool) {
 		g.pick("PASS", "PASS", ".", "q10", "q10;undeclared"), strings.Join(info, ";"),
 	}
 	if g.Samples > 0 {
-		columns = append(columns, g.calls(alts, promote)...)
+		columns = append(columns, g.calls(alts, last)...)
 	}
 	r.line = strings.Join(columns, "\t")
 }
@@ -84,12 +84,12 @@ func (g generator) choose(keys []key) []key {
 }
 
 // calls returns the FORMAT column and those of the samples.
-func (g generator) calls(alts int, promote bool) []string {
+func (g generator) calls(alts int, last bool) []string {
 	var keys []key
 	if g.IntN(3) > 0 {
 		keys = g.choose(formatKeys)
 	}
-	if promote {
+	if last && g.LatePromotion {
 		keys = append([]key{{"DP", "1", "Float"}}, keys...)
 	}
 	if genotype := (key{name: "GT"}); len(keys) == 0 || !g.odd() {
@@ -105,7 +105,7 @@ func (g generator) calls(alts int, promote bool) []string {
 		for _, k := range keys {
 			values = append(values, g.value(k, alts))
 		}
-		if g.IntN(10) == 0 {
+		if g.IntN(10) == 0 && !last { // at the very end, missing fields are a sign of truncation
 			values = values[:1+g.IntN(len(values))]
 		}
 		columns = append(columns, strings.Join(values, ":"))
