@@ -49,8 +49,8 @@ func (j *job) cut(ctx context.Context, s *source, submit ordered.Submit[*convert
 			return context.Cause(ctx)
 		}
 		size := j.chunkSize(s, read)
-		if size > cap(buffer) && read > 0 {
-			buffer = make([]byte, 0, j.chunkBytes+4096) // pages that stay untouched cost nothing
+		if size > cap(buffer) {
+			buffer = newBuffer(min(j.chunkBytes, 4*size) + 4096)
 		}
 		data, err := s.reader.Next(buffer, size)
 		if err != nil {

@@ -2,6 +2,7 @@ package regionquery
 
 import (
 	"context"
+	"slices"
 
 	"github.com/vcf2pq/vcf2pq/internal/batch"
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
@@ -122,14 +123,23 @@ func (s *plainSink) nextFrame(b *batch.Batch) {
 			source = b.Source(record)
 			start = s.namesOf(s.chosen[source].samples)
 		}
-		for call := calls.Start; call < calls.End; call++ {
-			if s.picked.call(call) {
-				s.records, s.calls = append(s.records, int32(record)), append(s.calls, int32(call))
-				s.samples = append(s.samples, start+int32(call-calls.Start))
-			}
-		}
+		s.addCalls(int32(record), calls, start)
 	}
 	s.frame.rows, s.frame.records, s.frame.calls, s.frame.samples = len(s.records), s.records, s.calls, s.samples
+}
+
+// addCalls adds a row for each picked call of a record whose samples begin at start in names.
+func (s *plainSink) addCalls(record int32, calls columnar.Span, start int32) {
+	first, most := len(s.calls), calls.End-calls.Start
+	rows, n := slices.Grow(s.calls, most)[:first+most], first
+	for call := calls.Start; call < calls.End; call++ {
+		rows[n] = int32(call)
+		n += int(columnar.BoolValue(s.picked.call(call)))
+	}
+	s.calls = rows[:n]
+	for _, call := range rows[first:n] {
+		s.records, s.samples = append(s.records, record), append(s.samples, start+call-int32(calls.Start))
+	}
 }
 
 // namesOf returns where a list of samples starts in names.
