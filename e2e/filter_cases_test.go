@@ -165,6 +165,7 @@ func TestFilterMessages(t *testing.T) {
 		{1, `no sample "Z"`, []string{"-i", `GT[@` + saveInput(t, "samples", []byte("Z\n")) + `]="het"`}},
 		{1, "line 1", []string{"-i", "ID=@" + saveInput(t, "ids", []byte("rs1,1\n"))}},
 		{0, `warning: no source has the FILTER "q20"`, []string{"-f", "PASS,q20"}},
+		{0, "names nothing", []string{"-i", "ID=@" + saveInput(t, "ids", nil)}},
 		{0, "looks at every sample", []string{"-i", `GT="het"`, "-s", "B", "-Ov"}},
 	} {
 		if _, messages, status := run(c.args...); status != c.status || !strings.Contains(messages, c.want) {

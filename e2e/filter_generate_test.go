@@ -179,13 +179,20 @@ func (m *expressionMaker) keyComparison(k filterKey, record []string) string {
 	default:
 		text = m.textual(name, value)
 	}
+	// Where every chosen call leaves a field off its end, bcftools sees no dot, and a store keeps no difference.
+	tellsDots := k.section == "FORMAT" && tellsDotFromNothing.MatchString(text)
 	for _, record := range m.file.records {
-		if k.isDoubtful(k.values(record), elements, last, strings.Contains(text, "!=") || strings.Contains(text, `"."`)) {
+		leftOff := tellsDots && slices.ContainsFunc(record[9:], func(call string) bool {
+			return strings.Count(call, ":") < slices.Index(strings.Split(record[8], ":"), k.name)
+		})
+		if leftOff || k.isDoubtful(k.values(record), elements, last, strings.Contains(text, "!=") || strings.Contains(text, `"."`)) {
 			m.doubtful[record[0]+"\t"+record[1]] = true
 		}
 	}
 	return text
 }
+
+var tellsDotFromNothing = regexp.MustCompile(`~"(\\?\."|\^\[)|[",]\.,|,\."`)
 
 // beginsColumnName reports whether bcftools would take a key for the column whose name it begins.
 func beginsColumnName(key string) bool {
@@ -210,7 +217,7 @@ func (k filterKey) isDoubtful(lists [][]string, elements string, last int, seesM
 		switch short := len(list) <= last; {
 		case malformed, numeric && k.section == "INFO" && k.number == "1" && len(list) > 1:
 			return true
-		case several && short && !(k.section == "INFO" && numeric):
+		case several && short && k.section == "FORMAT", several && !numeric && k.section == "INFO" && (short || strings.HasSuffix(elements, "-")):
 			return true // it reads past the end
 		case !numeric, k.number == "1":
 			return false

@@ -216,7 +216,11 @@ func (s *filterScope) ReadList(path string) ([]string, error) {
 	if s.query.ReadList == nil {
 		return nil, fmt.Errorf("@%s: an expression can name a file only if Filter.ReadList is set", path)
 	}
-	return s.query.ReadList(path)
+	names, err := s.query.ReadList(path)
+	if err == nil && len(names) == 0 {
+		s.query.warn("%s names nothing", path)
+	}
+	return names, err
 }
 
 func (s *filterScope) Spelling(contig []byte) []byte { return s.query.spelling(contig) }
