@@ -44,8 +44,7 @@ func (s *alleleScan) alleleColumn(ctx context.Context, name string, bySample boo
 	case name == "status":
 		return alleleColumn{c.Column, statusView}, nil
 	case c.names:
-		names := textVector(s.samples)
-		return alleleColumn{c.Column, func(r *alleleRows, _ *columnScratch) table.View { return table.View{Vector: names, Rows: r.sample} }}, nil
+		return s.sampleColumn(c.Column), nil
 	case followsGenotype(s.plan.Schema, c.Name):
 		return alleleColumn{c.Column, func(r *alleleRows, scratch *columnScratch) table.View {
 			return c.view(&frame{batch: &batch.Batch{Genotypes: r.sweeper.Genotypes, Codes: r.code}, rows: r.rows}, &scratch.vector)
@@ -58,12 +57,12 @@ func (s *alleleScan) alleleColumn(ctx context.Context, name string, bySample boo
 	return s.recordColumn(ctx, c)
 }
 
-func textVector(texts []string) *columnar.Vector {
-	v := new(columnar.Vector)
-	for _, text := range texts {
-		v.Values = append(v.Values, v.KeepString(text))
+func (s *alleleScan) sampleColumn(c table.Column) alleleColumn {
+	names := new(columnar.Vector)
+	for _, id := range s.samples {
+		names.Values = append(names.Values, names.KeepString(id))
 	}
-	return v
+	return alleleColumn{c, func(r *alleleRows, _ *columnScratch) table.View { return table.View{Vector: names, Rows: r.sample} }}
 }
 
 func followsGenotype(s *schema.Schema, name string) bool {

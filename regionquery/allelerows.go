@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/summary"
 	"github.com/vcf2pq/vcf2pq/internal/table"
 )
 
@@ -22,17 +23,24 @@ type alleleRows struct {
 	record, listing, number []int32
 	// counts has, in a matrix, each verdict's cell.
 	counts columnar.Vector
+	// summaries has the rows of a summary.
+	summaries []summaryRow
+	grouper   summary.Grouper
 }
 
 // layOutAlleles makes each allele some rows that have no sample.
 func (r *alleleRows) layOutAlleles(each int) {
 	r.allele, r.record, r.number = r.allele[:0], r.record[:0], r.number[:0]
 	for i := range r.alleles {
-		first := r.alleles[i].first
 		for range each {
-			r.allele, r.record, r.number = append(r.allele, int32(i)), append(r.record, first.Record), append(r.number, first.Number)
+			r.addRowOf(i)
 		}
 	}
+}
+
+func (r *alleleRows) addRowOf(i int) {
+	first := r.alleles[i].first
+	r.allele, r.record, r.number = append(r.allele, int32(i)), append(r.record, first.Record), append(r.number, first.Number)
 	r.rows, r.listing = len(r.allele), r.record
 }
 
@@ -77,6 +85,9 @@ type alleleLayout struct {
 	// alleles is how many a window should have.
 	alleles int
 	layOut  func(*alleleRows)
+	// take, if set, sees each table's rows before they are written, and finish is called after the last.
+	take   func(*alleleRows) error
+	finish func() error
 }
 
 const alleleColumnNames = "chrom pos id ref alt"
@@ -90,7 +101,9 @@ func (s *alleleScan) layout(ctx context.Context) (alleleLayout, error) {
 		return s.freqLayout(ctx)
 	case s.Matrix:
 		return s.matrixLayout(), nil
-	case s.DropGenotypes || len(s.samples) == 0:
+	case s.summarizes():
+		return s.summaryLayout(ctx)
+	case s.sitesOnly || len(s.samples) == 0:
 		return alleleLayout{defaults: alleleColumnNames, alleles: windowRows, layOut: func(r *alleleRows) { r.layOutAlleles(1) }}, nil
 	}
 	s.needs.verdicts = true
@@ -100,8 +113,12 @@ func (s *alleleScan) layout(ctx context.Context) (alleleLayout, error) {
 	}, nil
 }
 
-// result returns the table that the query asks for.
-func (s *alleleScan) result(ctx context.Context) (r result, err error) {
+// alleleResult returns the table of alleles that the query asks for. If it is keyed, sample_id follows its columns.
+func (q *query) alleleResult(ctx context.Context, keyed bool) (r result, err error) {
+	s, err := q.newAlleleScan(ctx)
+	if err != nil {
+		return r, err
+	}
 	layout, err := s.layout(ctx)
 	if err != nil {
 		return r, err
@@ -125,12 +142,20 @@ func (s *alleleScan) result(ctx context.Context) (r result, err error) {
 	for _, c := range columns {
 		r.columns = append(r.columns, c.Column)
 	}
-	r.send = func(ctx context.Context, w table.Writer) error {
-		return s.sweep(ctx, layout.alleles, func() windowSink {
-			return &rowSink{layOut: layout.layOut, columns: columns, scratch: make([]columnScratch, len(columns)), encoder: w.NewEncoder()}
-		})
+	if err = distinctNames(r.columns, len(names)); keyed {
+		key := s.sampleColumn(textColumn("sample_id"))
+		columns, r.columns = append(columns, key), append(r.columns, key.Column)
 	}
-	return r, distinctNames(r.columns, len(names))
+	r.send = func(ctx context.Context, w table.Writer) error {
+		err := s.sweep(ctx, layout.alleles, func() windowSink {
+			return &rowSink{layout: &layout, columns: columns, scratch: make([]columnScratch, len(columns)), encoder: w.NewEncoder()}
+		})
+		if err != nil || layout.finish == nil {
+			return err
+		}
+		return layout.finish()
+	}
+	return r, err
 }
 
 // distinctNames checks that no column from the given one on has the name of another.
@@ -147,7 +172,7 @@ func distinctNames(columns []table.Column, from int) error {
 
 // rowSink makes tables of windows.
 type rowSink struct {
-	layOut  func(*alleleRows)
+	layout  *alleleLayout
 	columns []alleleColumn
 	encoder table.Encoder
 
@@ -164,12 +189,8 @@ type columnScratch struct {
 
 func (s *rowSink) prepare(w *window) error {
 	s.rows.window = w
-	s.layOut(&s.rows)
-	s.table.Rows, s.table.Views = s.rows.rows, s.table.Views[:0]
-	if s.table.Rows == 0 {
-		return nil
-	}
-	s.table.Views = s.rows.appendViews(s.table.Views, s.columns, s.scratch)
+	s.layout.layOut(&s.rows)
+	s.table.Rows, s.table.Views = s.rows.rows, s.rows.appendViews(s.table.Views[:0], s.columns, s.scratch)
 	return s.encoder.Prepare(&s.table)
 }
 
@@ -183,8 +204,10 @@ func (r *alleleRows) appendViews(views []table.View, columns []alleleColumn, scr
 }
 
 func (s *rowSink) emit() error {
-	if s.table.Rows == 0 {
-		return nil
+	if s.layout.take != nil {
+		if err := s.layout.take(&s.rows); err != nil {
+			return err
+		}
 	}
 	return s.encoder.Emit()
 }

@@ -28,8 +28,9 @@ type alleleScan struct {
 	oneCohort  bool
 	wanted     wantedAlleles
 	annotators []*annotator
-	// carriers keeps only the alleles, and rows, with a copy of the allele.
-	carriers bool
+	alleleFilter
+	// sitesOnly is DropGenotypes, which is cleared so that the filter still picks calls.
+	sitesOnly bool
 
 	needs alleleNeeds
 	// chooser, if set, says which records' alleles are wanted. Unlike the filter, it leaves all calls their say.
@@ -49,9 +50,6 @@ type alleleNeeds struct {
 }
 
 func (q *query) newAlleleScan(ctx context.Context) (s *alleleScan, err error) {
-	if err := q.checkPerAllele(); err != nil {
-		return nil, err
-	}
 	s = &alleleScan{fieldNumbers: fieldNumbers{query: q}, samples: q.sampleIDs(), numbers: make(map[int32][]int32, len(q.sources)), oneCohort: true}
 	index := indexOf(s.samples)
 	lists := map[*store.Samples][]int32{}
@@ -63,6 +61,10 @@ func (q *query) newAlleleScan(ctx context.Context) (s *alleleScan, err error) {
 		}
 		lists[samples], s.numbers[source.ID] = numbers, numbers
 		s.oneCohort = s.oneCohort && len(numbers) == len(s.samples)
+	}
+	s.sitesOnly, q.DropGenotypes = q.DropGenotypes, false
+	if s.alleleFilter, err = q.divideFilter(ctx); err != nil {
+		return nil, err
 	}
 	if s.wanted, err = q.wantedAlleles(ctx); err != nil {
 		return nil, err
@@ -95,6 +97,7 @@ func (s *alleleScan) finishPlan(ctx context.Context) error {
 	if err := s.widenTargets(ctx); err != nil {
 		return err
 	}
+	s.filterInPicker()
 	if s.chooser = plan.Sieve; s.chooser != nil {
 		plan.Columns.Add(schema.Variants, s.chooser.Columns...)
 	}

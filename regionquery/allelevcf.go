@@ -28,6 +28,12 @@ func (q *query) newAlleleVCF(ctx context.Context) (*alleleVCF, error) {
 	if len(q.Columns) > 0 {
 		return nil, invalid("VCF has its own columns: drop -c, or choose another format")
 	}
+	if len(q.Join) > 0 || q.By.Name != "" {
+		return nil, invalid("VCF has no place for an assay: drop --join and --by, or choose another format")
+	}
+	if err := q.checkPerAllele(); err != nil {
+		return nil, err
+	}
 	s, err := q.newAlleleScan(ctx)
 	if err == nil && q.Freq {
 		err = s.checkFreq(ctx)
@@ -35,7 +41,7 @@ func (q *query) newAlleleVCF(ctx context.Context) (*alleleVCF, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &alleleVCF{alleleScan: s, info: s.annotationColumns(), withCalls: !q.Freq && !q.DropGenotypes && len(s.samples) > 0}
+	v := &alleleVCF{alleleScan: s, info: s.annotationColumns(), withCalls: !q.Freq && !s.sitesOnly && len(s.samples) > 0}
 	s.needs.verdicts, s.needs.tallies = v.withCalls, v.withCalls || q.Freq
 	var all []table.Column
 	for _, c := range v.info {

@@ -44,7 +44,7 @@ func (w *window) fill(chunk *sharedChunk, piece columnar.Span) (err error) {
 	w.chunk, w.alleles, w.tallies = chunk, w.alleles[:0], w.tallies[:0]
 	wanted := w.wanted.on(string(chunk.Batch.Chrom(0)))
 	for f := range w.sweeper.Alleles(&chunk.Chunk, piece) {
-		if wanted(&f.Allele) && (!w.decides() || w.decide(f)) {
+		if wanted(&f.Allele) && w.keeps(&f.Allele) && (!w.decides() || w.decide(f)) {
 			w.alleles = append(w.alleles, windowAllele{f.Allele, f.First, w.namer(f)})
 		}
 	}

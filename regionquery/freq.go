@@ -19,7 +19,17 @@ import (
 func (s *alleleScan) freqLayout(ctx context.Context) (alleleLayout, error) {
 	s.needs.tallies = true
 	layout := alleleLayout{defaults: alleleColumnNames}
-	each := 1
+	if err := s.checkFreq(ctx); err != nil {
+		return layout, err
+	}
+	if s.By.Name != "" {
+		group, err := s.groupSamples(ctx)
+		if err != nil {
+			return layout, err
+		}
+		layout.own = append(layout.own, group)
+	}
+	each := max(s.needs.groupCount, 1)
 	layout.alleles, layout.layOut = windowRows/each, func(r *alleleRows) { r.layOutAlleles(each) }
 	layout.own = append(layout.own,
 		ofTally("AC", columnar.Int64, func(t allele.Tally) columnar.Value { return columnar.IntValue(t.Count) }),
@@ -27,7 +37,28 @@ func (s *alleleScan) freqLayout(ctx context.Context) (alleleLayout, error) {
 		ofTally("AF", columnar.Double, frequency),
 		ofTally("unknown", columnar.Int64, func(t allele.Tally) columnar.Value { return columnar.IntValue(t.Unknown) }),
 	)
-	return layout, s.checkFreq(ctx)
+	return layout, nil
+}
+
+// groupSamples makes the scan tally by a sample sheet's column, and returns that column.
+func (s *alleleScan) groupSamples(ctx context.Context) (alleleColumn, error) {
+	loaded, err := s.loadAssays(ctx, []Assay{s.By})
+	if err != nil {
+		return alleleColumn{}, err
+	}
+	sheet := loaded[0]
+	if !sheet.Wide {
+		return alleleColumn{}, fmt.Errorf("--by takes a column of a sample sheet, and %s holds measurements: for those, use --join and --summary", sheet.Assay)
+	}
+	groups, rows := sheet.Groups()
+	s.needs.groups, s.needs.groupCount = groups, len(rows)
+	return alleleColumn{table.Column{Column: sheet.Columns[0]}, func(r *alleleRows, scratch *columnScratch) table.View {
+		scratch.rows = scratch.rows[:0]
+		for range r.alleles {
+			scratch.rows = append(scratch.rows, rows...)
+		}
+		return table.View{Vector: &sheet.Vectors[0], Rows: scratch.rows}
+	}}, nil
 }
 
 func frequency(t allele.Tally) columnar.Value {

@@ -2,20 +2,25 @@ package main
 
 import (
 	"context"
+	"encoding/csv"
 	"fmt"
+	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/vcf2pq/vcf2pq/internal/cli"
+	"github.com/vcf2pq/vcf2pq/internal/outfile"
 	"github.com/vcf2pq/vcf2pq/regionquery"
 )
 
 // alleleFlags is the flags that ask about single alleles across all samples.
 type alleleFlags struct {
 	missingToRef, calledOnly bool
-	annotate                 []string
+	annotate, join           []string
+	by, plot                 string
 }
 
 func (f *alleleFlags) bind(flags *pflag.FlagSet, query *regionquery.Query) {
@@ -25,6 +30,10 @@ func (f *alleleFlags) bind(flags *pflag.FlagSet, query *regionquery.Query) {
 	flags.BoolVar(&f.missingToRef, "missing-to-ref", false, "count a sample whose files say nothing of an allele as 0/0")
 	flags.BoolVar(&f.calledOnly, "called-only", false, "with --freq, leave such samples out")
 	flags.StringArrayVar(&f.annotate, "annotate", nil, "add `STORE:COLUMN,...` of a sites store to each allele; implies --split; may be repeated")
+	flags.StringArrayVar(&f.join, "join", nil, "add the values of the assay `NAME[:FEATURE,...]` to each call; may be repeated")
+	flags.BoolVar(&query.Summary, "summary", false, "with --join, describe the values by allele, feature and genotype")
+	flags.StringVar(&f.plot, "plot", "", "also draw that summary as a box plot in `FILE.svg`")
+	flags.StringVar(&f.by, "by", "", "with --freq, group the samples by a sample sheet's column, as `NAME:COLUMN`")
 }
 
 func (f *alleleFlags) resolve(ctx context.Context, r *request) error {
@@ -43,7 +52,46 @@ func (f *alleleFlags) resolve(ctx context.Context, r *request) error {
 		}
 		r.query.Annotate = append(r.query.Annotate, annotation)
 	}
-	return nil
+	return f.resolveAssays(ctx, &r.query)
+}
+
+func (f *alleleFlags) resolveAssays(ctx context.Context, query *regionquery.Query) (err error) {
+	for _, text := range f.join {
+		assay, err := parseAssay("--join", text)
+		if err != nil {
+			return err
+		}
+		query.Join = append(query.Join, assay)
+	}
+	if f.plot != "" {
+		if !strings.EqualFold(path.Ext(f.plot), ".svg") {
+			return cli.Usagef("--plot writes SVG: give a file name that ends in .svg, not %q", f.plot)
+		}
+		query.Plot = func(svg []byte) error {
+			return outfile.Write(ctx, f.plot, func(_ context.Context, w io.Writer) error {
+				_, err := w.Write(svg)
+				return err
+			})
+		}
+	}
+	if f.by != "" {
+		query.By, err = parseAssay("--by", f.by)
+	}
+	return err
+}
+
+// parseAssay reads NAME or NAME:FEATURE,... A feature that holds a comma is in double quotes.
+func parseAssay(flag, text string) (a regionquery.Assay, err error) {
+	name, list, listed := strings.Cut(text, ":")
+	if listed {
+		reader := csv.NewReader(strings.NewReader(list))
+		reader.LazyQuotes = true
+		a.Features, err = reader.Read()
+	}
+	if a.Name = name; name == "" || err != nil || slices.Contains(a.Features, "") || strings.ContainsAny(list, "\r\n") {
+		return a, cli.Usagef("%s %q: write an assay's name, then a colon and a comma list of its features or columns", flag, text)
+	}
+	return a, nil
 }
 
 // openAnnotation reads STORE:COLUMN,... A colon that is followed by a slash or a digit is part of a URL.
