@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/vcf2pq/vcf2pq/internal/number"
 )
 
 // Decimal is the mark between the whole part of a number and its fraction. The other mark may group thousands.
@@ -18,46 +20,22 @@ const (
 // exactDigits is how many decimal digits a double always holds exactly.
 const exactDigits = 15
 
-var powersOfTen = [exactDigits + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
-
 // ParseNumber reads a finite number, rounded correctly. It does not allocate for a number of ordinary length.
 func ParseNumber(cell []byte, decimal Decimal) (float64, bool) {
-	mark := byte('.')
 	if decimal == Comma {
-		mark = ','
+		return parseSpelled(cell, ',')
 	}
-	// Up to 15 digits and their power of ten are both exact, so one division rounds correctly.
-	if digits, fraction, ok := shortNumber(cell, mark); ok {
-		if fraction <= 0 {
-			return float64(digits), true
-		}
-		return float64(digits) / powersOfTen[fraction], true
-	}
-	return parseSpelled(cell, mark)
-}
-
-// shortNumber reads digits with at most one mark among them. The fraction is the count of digits after it, or -1.
-func shortNumber(cell []byte, mark byte) (digits int64, fraction int, ok bool) {
-	if len(cell) == 0 || len(cell) > exactDigits {
-		return 0, 0, false
-	}
-	fraction = -1
-	for i, c := range cell {
-		switch {
-		case isDigit(c):
-			digits = digits*10 + int64(c-'0')
-		case c == mark && fraction < 0 && len(cell) > 1:
-			fraction = len(cell) - 1 - i
-		default:
-			return 0, 0, false
+	if n := len(cell); n > 0 && n <= 8 && cap(cell) >= 8 {
+		if value, ok := number.WordDouble(number.Word(cell, 0), n); ok {
+			return value, true
 		}
 	}
-	return digits, fraction, true
+	return parseSpelled(cell, '.')
 }
 
 // parseSpelled is the general path: signs, exponents, and thousands in groups of three.
 func parseSpelled(cell []byte, mark byte) (float64, bool) {
-	plain := make([]byte, 0, 32)
+	plain := make([]byte, 0, 32+number.Padding)
 	switch sign, size := utf8.DecodeRune(cell); sign {
 	case '-', '−':
 		plain, cell = append(plain, '-'), cell[size:]
@@ -82,7 +60,13 @@ func parseSpelled(cell []byte, mark byte) (float64, bool) {
 	if lead+fraction == 0 || len(cell) > 0 && (cell[0]|0x20 != 'e' || bytes.IndexByte(cell, '_') >= 0) {
 		return 0, false
 	}
-	value, err := strconv.ParseFloat(string(append(plain, cell...)), 64)
+	plain = append(plain, cell...)
+	if padded := plain[:cap(plain)]; len(padded)-len(plain) >= number.Padding {
+		if value, end := number.ScanDouble(padded, 0); end == len(plain) {
+			return value, true
+		}
+	}
+	value, err := strconv.ParseFloat(string(plain), 64)
 	return value, err == nil
 }
 
@@ -120,13 +104,11 @@ func NumberForm(cell []byte) Form {
 		return Code
 	case lead == len(unsigned):
 		return Whole
-	default:
-		if _, fraction, ok := shortNumber(unsigned, '.'); ok {
-			if fraction == 3 && lead <= 3 && unsigned[0] != '0' {
-				return PointOrGroup
-			}
-			return PointOnly
+	case unsigned[lead] == '.' && lead <= exactDigits && lead+1+countDigits(unsigned[lead+1:]) == len(unsigned):
+		if len(unsigned) == lead+4 && lead <= 3 && unsigned[0] != '0' {
+			return PointOrGroup
 		}
+		return PointOnly
 	}
 	return spelledForm(cell)
 }

@@ -1,7 +1,7 @@
 // Package sheet reads rows of cells from delimited text, xlsx and Parquet files,
 // and the numbers and dates that people write in them.
 //
-// Text may be gzipped, and is UTF-8, or UTF-16 with a byte-order mark. Lines end in LF, CRLF or CR.
+// Text may be compressed with gzip or zstd, and is UTF-8, or UTF-16 with a byte-order mark. Lines end in LF, CRLF or CR.
 // The separator is a tab, semicolon, comma, bar or run of spaces. These rows hold the same cells:
 //
 //	S1,"LDL, direct",3.1

@@ -9,15 +9,17 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/vcf2pq/vcf2pq/internal/inflate"
 )
 
 // textReader cuts delimited text into records. A record is a line, unless a quoted cell runs on.
 type textReader struct {
 	file    *File
 	source  *os.File
+	stream  io.Closer
 	scanner *bufio.Scanner
 	line    int    // lines consumed
 	joined  []byte // a record of several lines
@@ -30,15 +32,12 @@ func (f *File) openText() (*textReader, error) {
 	if err != nil {
 		return nil, f.unreadable(err)
 	}
-	buffered := bufio.NewReaderSize(source, 256<<10)
-	var stream io.Reader = buffered
-	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
-		if stream, err = gzip.NewReader(buffered); err != nil {
-			_ = source.Close()
-			return nil, f.unreadable(err)
-		}
+	stream, err := inflate.Open(source, 1)
+	if err != nil {
+		_ = source.Close()
+		return nil, f.unreadable(err)
 	}
-	r := &textReader{file: f, source: source, decoded: transform.NewReader(stream, unicode.BOMOverride(transform.Nop))}
+	r := &textReader{file: f, source: source, stream: stream, decoded: transform.NewReader(stream, unicode.BOMOverride(transform.Nop))}
 	r.scanner = bufio.NewScanner(r)
 	r.scanner.Buffer(make([]byte, 64<<10), MaxLine)
 	r.scanner.Split(scanLine)
@@ -58,7 +57,7 @@ func (r *textReader) Read(p []byte) (n int, err error) {
 	return n, err
 }
 
-func (r *textReader) Close() error { return r.source.Close() }
+func (r *textReader) Close() error { return errors.Join(r.stream.Close(), r.source.Close()) }
 
 func scanLine(data []byte, atEOF bool) (int, []byte, error) {
 	const window = 4096 // bounds the search for an LF in a file that has only CRs
