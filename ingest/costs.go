@@ -15,8 +15,8 @@ import (
 
 // costs is what converted samples came to, each counted as often as the input it stands for.
 type costs struct {
-	mutex sync.Mutex
-	plain float64
+	mutex         sync.Mutex
+	plain, chunks float64
 	// For each table. Bytes include the footer's share.
 	bytes, rows, groups [2]float64
 	findings            vcf.Findings
@@ -32,7 +32,7 @@ func (p *sampler) measure(ctx context.Context, data []byte, weight float64) erro
 		c := &p.costs
 		c.mutex.Lock()
 		defer c.mutex.Unlock()
-		c.plain += weight * float64(len(data))
+		c.plain, c.chunks = c.plain+weight*float64(len(data)), c.chunks+weight
 		for i := range converted.findings {
 			c.findings.Merge(&converted.findings[i], 0)
 		}
@@ -60,9 +60,14 @@ func fileSize(columns []columnar.Column, groups []columnar.RowGroup) float64 {
 
 // parts returns how many parts a [part.Packer] makes of so many plain bytes, in chunks of the given size.
 func (c *costs) parts(plain float64, chunkBytes int, s *schema.Schema, out part.Output) int64 {
-	stripes := math.Ceil(plain / float64(chunkBytes))
+	// Chunks hold whole records, so samples of about the full size tell how far short of it they fall.
+	chunk := c.plain / c.chunks
+	if chunk < float64(chunkBytes)/2 {
+		chunk = float64(chunkBytes)
+	}
+	stripes := math.Ceil(plain / chunk)
 	fits := func(stripes float64, within func(partition.Size, int64) bool) bool {
-		share := min(stripes*float64(chunkBytes), plain) / c.plain
+		share := min(stripes*chunk, plain) / c.plain
 		for t := range s {
 			size := partition.Size{Bytes: int64(share * c.bytes[t]), Rows: int64(share * c.rows[t]), Chunks: int64(share * c.groups[t] * float64(len(s[t])))}
 			if !within(size, out.TargetSize) {
@@ -76,7 +81,7 @@ func (c *costs) parts(plain float64, chunkBytes int, s *schema.Schema, out part.
 		each++
 	}
 	parts := math.Ceil(stripes / each)
-	if parts > 1 && fits(plain/float64(chunkBytes)-(parts-2)*each, partition.Size.FitsWithTail) {
+	if parts > 1 && fits(plain/chunk-(parts-2)*each, partition.Size.FitsWithTail) {
 		parts--
 	}
 	return int64(parts)

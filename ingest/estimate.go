@@ -205,7 +205,7 @@ func (p *sampler) addTo(e *Estimate) {
 		total += share
 	}
 	for _, share := range p.shares {
-		parts += c.parts(p.plainBytes*share/total, p.chunkBytes, e.Schema, p.out)
+		parts += c.parts(p.plainBytes*share/total, p.chunkSize(p.source, 0), e.Schema, p.out)
 	}
 	e.Parts += parts
 	for t, rows := range c.rows {
