@@ -34,7 +34,7 @@ func shardText(seed uint64, odd bool) []byte {
 	}
 	fmt.Fprintf(text, "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tA%d\tB%d\n", seed, seed)
 	for c, contig := range contigs {
-		for i := range 2500 {
+		for i := range []int{9000, 2500, 2500, 700, 2500, 700}[c] {
 			info := fmt.Sprint("N=", random.IntN(1000))
 			if odd && c >= 2 && i%1000 == 999 {
 				info = []string{"N=1.5", "N=x;NEW=1"}[i/1000]
@@ -119,6 +119,9 @@ func shardState(t *testing.T, dir string) *store.State {
 func requireSingleIngest(t *testing.T, sharded, single string) {
 	t.Helper()
 	requireSameLines(t, "rows", storedRows(t, sharded), storedRows(t, single))
+	if v, err := ingest.Verify(t.Context(), sharded, ingest.VerifyOptions{}); err != nil || len(v.Problems) > 0 {
+		t.Fatalf("verify: %+v, %v", v, err)
+	}
 	got, want := shardState(t, sharded), shardState(t, single)
 	if !got.Schema.Equal(want.Schema) || !slices.Equal(got.Contigs, want.Contigs) || len(got.Origins) != len(want.Origins) {
 		t.Fatalf("the catalog is\n%+v\nwant\n%+v", got.Catalog, want.Catalog)
@@ -152,6 +155,10 @@ func shardIngest(t *testing.T, count int, options ingest.Options, paths ...strin
 func TestShardsEqualASingleIngest(t *testing.T) {
 	odd, even := shardText(1, true), shardText(2, false)
 	tbi, bcf := shardInput(t, odd, "vcf.gz.tbi"), shardInput(t, even, "bcf.csi")
+	header, records, _ := bytes.Cut(odd, []byte("B1\n"))
+	lines := slices.Collect(bytes.Lines(records))
+	rand.New(rand.NewPCG(3, 0)).Shuffle(len(lines), reflect.Swapper(lines))
+	unsorted := saveInput(t, "unsorted.vcf", slices.Concat(header, []byte("B1\n"), bytes.Join(lines, nil)))
 	small := saveInput(t, "small.vcf", planWorkload(t, synth.WGS, synth.Options{Scale: 0.00002}))
 	other := saveInput(t, "other.vcf", planWorkload(t, synth.Many, synth.Options{Scale: 0.001, File: 7}))
 	for _, c := range []struct {
@@ -162,7 +169,8 @@ func TestShardsEqualASingleIngest(t *testing.T) {
 	}{
 		{"tbi", 24, 12, ingest.Options{}, []string{tbi}},
 		{"csi and CRLF", 5, 6, ingest.Options{}, []string{shardInput(t, bytes.ReplaceAll(odd, []byte("\n"), []byte("\r\n")), "vcf.gz.csi")}},
-		{"bcf", 7, 8, ingest.Options{}, []string{bcf}},
+		{"bcf", 12, 8, ingest.Options{}, []string{bcf}},
+		{"unsorted, without an index", 6, 7, ingest.Options{}, []string{saveInput(t, "unsorted.vcf.gz", toolOutput(t, "bgzip", "-l1", "-c", unsorted))}},
 		{"one shard", 1, 2, ingest.Options{}, []string{tbi}},
 		{"two files with options", 5, 7, ingest.Options{
 			Layout: ingest.Layout{Codec: "snappy", TargetSize: 64 << 10}, ArchiveByReference: true,
@@ -226,7 +234,7 @@ func TestShardsRefuseAWrongIndex(t *testing.T) {
 		{"of no records", data, indexOf(text[:bytes.Index(text, []byte("\nchr2\t"))+1]), "does not fit"},
 		{"cut short", data, right[:len(right)/2], "cannot be read"},
 		{"not an index", data, text, "not a .tbi or .csi"},
-		{"missing", data, nil, "needs a .csi or .tbi"},
+		{"missing for a BCF", read(shardInput(t, text, "bcf.csi")), nil, "needs a .csi"},
 		{"not BGZF", text, right, "only BGZF"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

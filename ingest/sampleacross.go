@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -19,7 +18,7 @@ type window struct {
 }
 
 // enterNear starts reading at a record soon after the given byte. It gives io.EOF if there is none.
-func (p *sampler) enterNear(file *seekable, at int64) (window, error) {
+func (p *sampler) enterNear(file *seekable, at int64) (_ window, err error) {
 	var plain io.Reader = io.NewSectionReader(file, at, file.Size()-at)
 	w := window{ratio: func() float64 { return 1 }}
 	if file.kind == inflate.BGZF {
@@ -29,18 +28,8 @@ func (p *sampler) enterNear(file *seekable, at int64) (window, error) {
 		}
 		plain, w.ratio = cursor, cursor.Ratio
 	}
-	var ahead bytes.Buffer
-	for h := p.source.parse.Header; ahead.Len() < 4*vcf.MaxLineBytes; {
-		_, err := io.CopyN(&ahead, plain, int64(max(probeBytes, ahead.Len())))
-		if start := h.FindRecord(ahead.Bytes()); start >= 0 {
-			ahead.Next(start)
-			w.Reader = h.Resume(io.MultiReader(&ahead, plain))
-			return w, nil
-		} else if err != nil {
-			return w, err
-		}
-	}
-	return w, io.EOF
+	w.Reader, _, err = p.source.parse.Header.ResumeAnywhere(plain)
+	return w, err
 }
 
 // sampleAcross converts windows that are spread evenly over a file, and finds where its partitions meet.

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +16,7 @@ import (
 	"github.com/vcf2pq/vcf2pq/internal/vcf"
 )
 
-// findCuts sets the cuts that the index offers nearest to the wanted bytes of the file. There may be fewer.
+// findCuts sets cuts near the wanted bytes of the file. There may be fewer.
 func (in *shardInput) findCuts(ctx context.Context, wanted []int64, noSignRequest bool) error {
 	if len(wanted) == 0 {
 		return nil
@@ -26,29 +27,36 @@ func (in *shardInput) findCuts(ctx context.Context, wanted []int64, noSignReques
 	}
 	defer file.Close()
 	if file.kind != inflate.BGZF {
-		return errors.New("only BGZF can be cut into shards: compress it with bgzip and index it with bcftools index, or use fewer shards")
-	}
-	index, name, err := readIndex(ctx, in.Location, noSignRequest)
-	if err != nil {
-		return err
+		return errors.New("only BGZF can be cut into shards: compress it with bgzip, or use fewer shards")
 	}
 	head, err := vcf.NewReader(inflate.NewCursor(file.SectionReader, 0))
 	if err != nil {
 		return err
 	}
-	if in.Cuts, err = cutNear(ctx, file, head, index, wanted); err != nil && ctx.Err() == nil {
+	index, name, err := readIndex(ctx, in.Location, noSignRequest)
+	if name == "" && !head.Header.Binary() {
+		in.Cuts, err = cutNear(ctx, file, head.Header, nil, wanted)
+		return inSample(err, "a place to cut")
+	} else if err != nil {
+		return err
+	}
+	if err = checkEnds(file, head, index); err == nil && len(index.Starts) > 0 {
+		in.Cuts, err = cutNear(ctx, file, head.Header, index.Starts, wanted)
+	}
+	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("%s does not fit it (%w): make the index again with bcftools index -f", name, err)
 	}
 	return err
 }
 
-// readIndex reads the index beside a file. Like htslib, it prefers a .csi.
+// readIndex returns the index beside a file, and its name, which is empty if there is none. Like htslib, it prefers a .csi.
 func readIndex(ctx context.Context, location string, noSignRequest bool) (*htsindex.Index, string, error) {
 	var missing error
 	for _, suffix := range []string{".csi", ".tbi"} {
 		in := Input{Path: location + suffix}
 		r, err := in.open(ctx, noSignRequest)
-		if missing = err; err != nil {
+		if err != nil {
+			missing = cmp.Or(missing, err)
 			continue
 		}
 		index, err := htsindex.Read(r)
@@ -57,31 +65,28 @@ func readIndex(ctx context.Context, location string, noSignRequest bool) (*htsin
 		}
 		return index, in.fileName(), err
 	}
-	return nil, "", fmt.Errorf("it needs a .csi or .tbi index beside it to be cut into shards (%w): make one with bcftools index", missing)
+	return nil, "", fmt.Errorf("a BCF needs a .csi index beside it to be cut into shards (%w): make one with bcftools index", missing)
 }
 
-func cutNear(ctx context.Context, file *seekable, head *vcf.Reader, index *htsindex.Index, wanted []int64) ([]cut, error) {
-	if err := checkEnds(file, head, index); err != nil || len(index.Starts) == 0 {
-		return nil, err
-	}
-	var starts []inflate.Offset
-	for _, at := range wanted {
-		i, _ := slices.BinarySearchFunc(index.Starts, inflate.Offset{Block: at}, inflate.Offset.Compare)
-		if i == len(index.Starts) || i > 0 && at-index.Starts[i-1].Block < index.Starts[i].Block-at {
-			i--
-		}
-		if i > 0 {
-			starts = append(starts, index.Starts[i])
-		}
-	}
-	starts = slices.Compact(starts)
-	cuts := make([]cut, len(starts))
+// cutNear cuts near each wanted byte: at an indexed record, or in text with none close by, at a line.
+func cutNear(ctx context.Context, file *seekable, h *vcf.Header, indexed []inflate.Offset, wanted []int64) ([]cut, error) {
+	near := file.Size() / int64(16*(len(wanted)+1))
+	cuts := make([]cut, len(wanted))
 	finding, ctx := errgroup.WithContext(ctx)
 	finding.SetLimit(8) // for a remote file, these mostly wait
-	for i, start := range starts {
+	for n, at := range wanted {
 		finding.Go(func() (err error) {
-			if err = context.Cause(ctx); err == nil {
-				cuts[i], err = cutAfter(file, head.Header, start)
+			i, _ := slices.BinarySearchFunc(indexed, inflate.Offset{Block: at}, inflate.Offset.Compare)
+			if i == len(indexed) || i > 0 && at-indexed[i-1].Block < indexed[i].Block-at {
+				i--
+			}
+			switch {
+			case ctx.Err() != nil:
+				return context.Cause(ctx)
+			case i > 0 && (h.Binary() || max(at-indexed[i].Block, indexed[i].Block-at) <= near):
+				cuts[n], err = cutAfter(file, h, indexed[i])
+			case !h.Binary():
+				cuts[n], err = cutAtLine(file, h, at)
 			}
 			return err
 		})
@@ -90,6 +95,20 @@ func cutNear(ctx context.Context, file *seekable, head *vcf.Reader, index *htsin
 	cuts = slices.DeleteFunc(cuts, func(c cut) bool { return c.Before == "" })
 	slices.SortFunc(cuts, func(a, b cut) int { return a.Compare(b.Offset) })
 	return slices.Compact(cuts), err
+}
+
+func cutAtLine(file *seekable, h *vcf.Header, at int64) (cut, error) {
+	cursor, err := inflate.FindBlock(file.SectionReader, at)
+	if err != nil {
+		return cut{}, err
+	}
+	_, skipped, err := h.ResumeAnywhere(cursor)
+	if errors.Is(err, io.EOF) {
+		return cut{}, nil
+	} else if err != nil {
+		return cut{}, err
+	}
+	return cutAfter(file, h, cursor.Offset(skipped))
 }
 
 // enter returns a cursor that has read up to an offset, and the bytes that it has read.
@@ -156,7 +175,7 @@ func cutAfter(file *seekable, h *vcf.Header, start inflate.Offset) (cut, error) 
 		if errors.Is(err, io.EOF) {
 			return cut{}, nil
 		} else if err != nil {
-			return cut{}, fmt.Errorf("where it points: %w", err)
+			return cut{}, err
 		}
 		if len(chunk.Loci) > 0 {
 			if next := placeOf(chunk.Loci[0]); last.contig != "" && next != last {

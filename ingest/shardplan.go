@@ -84,7 +84,7 @@ func headerSum(h *vcf.Header) string {
 
 // PlanShards starts an ingest that independent processes carry out. It splits the inputs into at most the given
 // number of balanced pieces, adds pieces that archive them, reserves source IDs, and saves the plan in the store.
-// An input that must be cut needs to be BGZF, with a .csi or .tbi index beside it.
+// An input that must be cut needs to be BGZF. A .csi or .tbi index beside it is used, and a BCF must have one.
 //
 // The plan stays until it is committed or abandoned. Queries see nothing of it until then.
 func PlanShards(ctx context.Context, dir string, inputs []Input, shards int, options Options) (*Shards, error) {

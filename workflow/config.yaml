@@ -3,7 +3,7 @@
 # The store's folder, on a file system that every job sees. It is made if it is missing.
 store: /data/cohort.store
 
-# Paths or URLs. A file that is larger than a shard must be BGZF, with a .csi or .tbi index beside it.
+# Paths or URLs. A file that is larger than a shard must be BGZF, and a BCF needs its .csi index too.
 inputs:
   - /data/cohort.chr1.vcf.gz
   - /data/cohort.chr2.vcf.gz

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/vcf2pq/vcf2pq/internal/disk"
+	"github.com/vcf2pq/vcf2pq/internal/remote"
 )
 
 // Detached is a staging folder that outlives its processes, and keeps its source IDs reserved.
@@ -65,8 +66,18 @@ func syncFolder(dir string) error {
 	return errors.Join(err, syncAll(paths))
 }
 
+func checkLocal(dir string) error {
+	if remote.IsURL(dir) {
+		return fmt.Errorf("%s: plans are made for a store in a local folder: copy it to the bucket afterwards", remote.Redact(dir))
+	}
+	return nil
+}
+
 // DetachedNames lists the detached folders of a store.
 func DetachedNames(dir string) (names []string, err error) {
+	if err := checkLocal(dir); err != nil {
+		return nil, err
+	}
 	entries, err := os.ReadDir(folder(dir).work("staging"))
 	if errors.Is(err, fs.ErrNotExist) {
 		_, err = os.Stat(dir)
@@ -81,6 +92,9 @@ func DetachedNames(dir string) (names []string, err error) {
 
 // OpenDetached finds a detached folder by its name.
 func OpenDetached(dir, name string) (d *Detached, err error) {
+	if err := checkLocal(dir); err != nil {
+		return nil, err
+	}
 	if !filepath.IsLocal(name) || filepath.Base(name) != name || name == "." {
 		return nil, fmt.Errorf("%q is not the name of a plan: give what vcf2pq plan --shards printed", name)
 	}
@@ -230,6 +244,8 @@ func (d *Detached) end(ctx context.Context, last func() error) error {
 func Scratch(ctx context.Context, dir, scratch string) (*Staging, *State, error) {
 	if dir == "" {
 		dir = scratch
+	} else if err := checkLocal(dir); err != nil {
+		return nil, nil, err
 	}
 	if err := folder(dir).checkWritable(ctx, true); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", dir, err)

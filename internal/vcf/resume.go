@@ -3,7 +3,9 @@ package vcf
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
+	"errors"
 	"io"
 )
 
@@ -20,9 +22,22 @@ func (h *Header) Resume(records io.Reader) *Reader {
 	return &Reader{Header: &rest, in: bufio.NewReaderSize(records, 32<<10)}
 }
 
-// FindRecord returns the offset of a record near the start of data, which is any stretch of the header's file, or -1.
-// BCF marks no record's start, so there it is the first place that looks like one. That is good enough for a sample.
-func (h *Header) FindRecord(data []byte) int {
+// ResumeAnywhere is Resume for a stream that starts at any byte. It skips to a record, and returns how far that was.
+// It gives io.EOF if there is none. BCF marks no record's start, so there it goes by looks: enough only for a sample.
+func (h *Header) ResumeAnywhere(plain io.Reader) (r *Reader, skipped int, err error) {
+	var ahead bytes.Buffer
+	for err == nil && ahead.Len() < MaxHeaderBytes+2*MaxLineBytes {
+		_, err = io.CopyN(&ahead, plain, int64(max(4<<10, ahead.Len())))
+		if skipped = h.findRecord(ahead.Bytes()); skipped >= 0 && (err == nil || errors.Is(err, io.EOF)) {
+			ahead.Next(skipped)
+			return h.Resume(io.MultiReader(&ahead, plain)), skipped, nil
+		}
+	}
+	return nil, 0, cmp.Or(err, io.EOF)
+}
+
+// findRecord returns the offset of a record near the start of data, or -1.
+func (h *Header) findRecord(data []byte) int {
 	for at := 0; at < len(data); at++ {
 		if h.binary {
 			if h.startsRecord(data[at:]) {
@@ -33,7 +48,7 @@ func (h *Header) FindRecord(data []byte) int {
 		end := bytes.IndexByte(data[at:], '\n')
 		if at += end; end < 0 || at+1 == len(data) {
 			break
-		} else if data[at+1] != '#' {
+		} else if first := data[at+1]; first != '#' && first > ' ' {
 			return at + 1
 		}
 	}

@@ -1,0 +1,92 @@
+"""Reads a store with two Spark executors, and compares all of it, and the example's output, with DuckDB."""
+
+import contextlib
+import glob
+import io
+import math
+import re
+import sys
+import time
+
+import duckdb
+import pyarrow.parquet
+from pyspark.sql import SparkSession
+
+examples, store = sys.argv[1:]
+sys.path.insert(0, examples)
+import spark_frequency
+
+spark = (
+    SparkSession.builder.master("local-cluster[2,1,512]")
+    .config("spark.executor.memory", "512m")
+    .config("spark.driver.host", "127.0.0.1")
+    .config("spark.driver.bindAddress", "127.0.0.1")
+    .config("spark.ui.enabled", "false")
+    .config("spark.ui.showConsoleProgress", "false")
+    .config("spark.sql.shuffle.partitions", "2")
+    .getOrCreate()
+)
+
+
+def executors():
+    return spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() - 1  # less the driver
+
+
+deadline = time.time() + 300
+while executors() < 2 and time.time() < deadline:
+    time.sleep(0.2)
+assert executors() == 2, executors()
+
+encodings = {
+    (column.physical_type, encoding)
+    for path in glob.glob(f"{store}/*/*/*.parquet")
+    for metadata in [pyarrow.parquet.read_metadata(path)]
+    for group in map(metadata.row_group, range(metadata.num_row_groups))
+    for column in map(group.column, range(group.num_columns))
+    for encoding in column.encodings
+}
+wanted = {("BOOLEAN", "RLE"), ("INT64", "DELTA_BINARY_PACKED"), ("BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"), ("DOUBLE", "PLAIN")}
+wanted |= {(kind, "RLE_DICTIONARY") for kind in ("BYTE_ARRAY", "INT32", "DOUBLE")}
+assert wanted <= encodings, f"the store lacks {wanted - encodings}"
+
+tables = {"variants": "*/*", "calls": "*/*", "assays/lipids": "*", "assays/people": "*", "samples": "*", "sources": "*"}
+for table, files in tables.items():
+    frame = spark.read.parquet(f"{store}/{table}")
+    duck = duckdb.read_parquet(f"{store}/{table}/{files}.parquet")
+    assert frame.columns == duck.columns, (table, frame.columns, duck.columns)
+    # Arrow on both sides, for one spelling of times and maps.
+    ours = frame.toArrow()
+    differing = duckdb.sql("(from ours except all from duck) union all (from duck except all from ours)").fetchmany(2)
+    assert ours.num_rows > 0 and not differing, (table, differing)
+
+start, end = 1_005_000, 1_030_000
+arguments = [store, "chr1", start, end, "lipids", "LDL"]
+plan = spark_frequency.frequencies(spark, *arguments)._jdf.queryExecution()
+plan = spark._jvm.PythonSQLUtils.explainString(plan, "formatted")
+assert re.search(r"PartitionFilters: .*chrom_part#\d+ = chr1", plan), plan
+assert re.search(rf"PushedFilters: .*LessThanOrEqual\(pos,{end}\).*GreaterThanOrEqual\(end_pos,{start}\)", plan), plan
+
+sys.argv[1:] = map(str, arguments)
+with contextlib.redirect_stdout(io.StringIO()) as printed:
+    spark_frequency.main()
+got = [line.split("\t") for line in printed.getvalue().splitlines()[1:]]
+want = duckdb.execute(
+    """
+    with measured as (select sample_id, avg(value) as value from read_parquet($assay) where feature = 'LDL' and value is not null group by all),
+    alleles as (
+        select *, unnest(alt) as allele, generate_subscripts(alt, 1) as number from read_parquet($calls)
+        where chrom = 'chr1' and pos <= $last and end_pos >= $first and called_count > 0),
+    counted as (select *, (allele1 is not distinct from number)::int + (allele2 is not distinct from number)::int as copies from alleles)
+    select chrom, pos, ref, allele, sum(copies) / sum(called_count), count(*) filter (copies > 0),
+        avg(value) filter (copies > 0), avg(value) filter (copies = 0)
+    from counted join measured using (sample_id)
+    group by chrom, pos, source_id, rank_at_pos, number, ref, allele order by chrom, pos, source_id, rank_at_pos, number
+    """,
+    {"assay": f"{store}/assays/lipids/*.parquet", "calls": f"{store}/calls/*/*.parquet", "first": start, "last": end},
+).fetchall()
+assert len(got) == len(want) > 100, (len(got), len(want))
+for texts, values in zip(got, want):
+    for text, value in zip(texts, values, strict=True):
+        same = math.isclose(float(text), value) if isinstance(value, float) else text == ("" if value is None else str(value))
+        assert same, (texts, values)
+spark.stop()
