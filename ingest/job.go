@@ -15,7 +15,6 @@ import (
 
 // A chunk of input becomes one stripe for each partition that it has records of.
 const (
-	minChunkBytes   = 32 << 10
 	smallChunkBytes = 2 << 20
 	maxChunkBytes   = 32 << 20
 )
@@ -51,7 +50,7 @@ func newJob(staging *store.Staging, base *store.State, options Options) (*job, e
 	j := &job{
 		options: options, staging: staging, base: base, schema: base.Schema, choices: map[choice]bool{},
 		out:        part.Output{Staging: staging, Compression: compression, TargetSize: options.targetSize()},
-		chunkBytes: int(min(maxChunkBytes, options.Memory/int64(4*(threads+1)), options.targetSize())),
+		chunkBytes: int(min(maxChunkBytes, options.Memory/int64(4*(threads+1)))),
 		buffers:    make(chan []byte, threads+1), workers: make(chan *worker, threads),
 	}
 	j.progress.report = options.Progress

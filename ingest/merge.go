@@ -103,21 +103,24 @@ func (j *job) mergeOnce(ctx context.Context, w *worker, m merge, runs [][]part.P
 	}}
 	encoder := part.NewEncoder(w.workspace, m.schema, func(id int32) []string { return changes[id].after.IDs() })
 	packer := j.out.NewPacker(runs[0][0].Partition)
+	// A small target needs small stripes to be met. Each stripe tells how much the next can hold.
+	plan.BatchBytes = int(min(stripeBytes, 2*j.out.TargetSize))
 	records, bytes := 0, 0
 	finishStripe := func() error {
-		records, bytes = 0, 0
-		if stripe := encoder.Finish(); stripe != nil {
-			return packer.Append(stripe)
+		stripe := encoder.Finish()
+		if stripe == nil {
+			return nil
 		}
-		return nil
+		fitting := float64(bytes) * float64(j.out.TargetSize/3) / float64(stripe.Larger().Bytes)
+		plan.BatchBytes = int(min(stripeBytes, max(float64(j.out.TargetSize), min(fitting, 2*float64(plan.BatchBytes)))))
+		records, bytes = 0, 0
+		return packer.Append(stripe)
 	}
-	// A small target needs small stripes to be met.
-	plan.BatchBytes = int(min(stripeBytes, 2*j.out.TargetSize))
 	err := scan.Merge(ctx, plan, runs, m.rerank, func(b *batch.Batch) error {
 		if b.Records == 0 {
 			return nil
 		}
-		if records >= stripeRecords || bytes >= plan.BatchBytes || !encoder.Accepts(b) {
+		if records >= stripeRecords || bytes >= plan.BatchBytes-plan.BatchBytes/4 || !encoder.Accepts(b) {
 			if err := finishStripe(); err != nil {
 				return err
 			}

@@ -81,7 +81,7 @@ func (o *Options) check() error {
 		err = errors.New("the number of threads cannot be negative")
 	case o.Memory < 0 || o.Memory > 0 && o.Memory < 2*workerBytes:
 		err = errors.New("the memory must be at least 56 MiB")
-	case o.TargetSize < 0 || o.TargetSize > 0 && o.TargetSize < minChunkBytes:
+	case o.TargetSize < 0 || o.TargetSize > 0 && o.TargetSize < partition.MinTargetSize:
 		err = errors.New("the target size must be at least 32 KiB")
 	case o.Replace && o.SameSample:
 		err = errors.New("--replace drops a sample's older calls and --same-sample keeps them: choose one")

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
@@ -69,7 +70,7 @@ func (w *worker) convert(j *job, s *source, data []byte) *converted {
 	// A value that needs a promotion is met in mid-chunk, and the chunk is then done again.
 	for promotions := []vcf.Promotion(nil); ; promotions = w.parser.Promotions {
 		w.prepare(s, s.currentSchema(promotions))
-		c.pieces, c.err = w.encode(c.contigs)
+		c.pieces, c.err = w.encode(c.contigs, j.out.TargetSize)
 		if c.err != nil {
 			w.source = nil // its parser and encoder stopped half way
 			return c
@@ -130,12 +131,51 @@ func (w *worker) prepare(s *source, current *schema.Schema) {
 	w.parser.Findings = vcf.Findings{}
 }
 
-// encode parses the sorted records a block at a time, and returns a stripe for each partition.
-func (w *worker) encode(contigs []contigUse) (pieces []piece, err error) {
+// encode parses the sorted records, and returns a stripe for each partition, or several if the target size is small.
+func (w *worker) encode(contigs []contigUse, target int64) (pieces []piece, err error) {
+	for loci := w.chunk.Loci; len(loci) > 0 && err == nil; {
+		n, name := 1, contigs[loci[0].Contig].partition
+		for n < len(loci) && (loci[n].Contig == loci[n-1].Contig || contigs[loci[n].Contig].partition == name) {
+			n++
+		}
+		pieces, err = w.appendPieces(pieces, contigs, loci[:n], target, math.MaxInt64)
+		loci = loci[n:]
+	}
+	return pieces, err
+}
+
+// appendPieces encodes records of one partition. If they come to too much for the target, it encodes them again
+// in shares, for as long as a share is below limit: past that, what every stripe costs outweighs its records.
+func (w *worker) appendPieces(pieces []piece, contigs []contigUse, loci []vcf.Locus, target, limit int64) ([]piece, error) {
+	stripe, err := w.encodeStripe(loci)
+	if err != nil {
+		return nil, err
+	}
+	size, shares := stripe.Larger().Bytes, stripe.Larger().Shares(target)
+	if shares == 1 || size >= limit {
+		first, last := loci[0], loci[len(loci)-1]
+		return append(pieces, piece{
+			contigs[first.Contig].partition, place{contigs[first.Contig].Name, first.Pos}, place{contigs[last.Contig].Name, last.Pos}, stripe,
+		}), nil
+	}
+	counted := w.parser.Findings
+	for ; len(loci) > 0 && err == nil; shares = max(1, shares-1) {
+		n := max(1, len(loci)/shares)
+		for n < len(loci) && loci[n].Pos == loci[n-1].Pos && loci[n].Contig == loci[n-1].Contig {
+			n++
+		}
+		pieces, err = w.appendPieces(pieces, contigs, loci[:n], target, size-size/4)
+		loci = loci[n:]
+	}
+	w.parser.Findings = counted
+	return pieces, err
+}
+
+// encodeStripe parses and encodes records a block at a time.
+func (w *worker) encodeStripe(loci []vcf.Locus) (*part.Stripe, error) {
 	const measureEvery = 64 << 10 // bytes of input between looks at the size of the batch
-	b, loci := w.parser.Batch, w.chunk.Loci
+	b := w.parser.Batch
 	var (
-		first                    int // of the piece
 		rank                     int32
 		calls, bytes, unmeasured int
 	)
@@ -150,17 +190,11 @@ func (w *worker) encode(contigs []contigUse) (pieces []piece, err error) {
 		if unmeasured += l.Bytes(); unmeasured >= measureEvery {
 			bytes, unmeasured = b.Size(), 0
 		}
-		contig := &contigs[l.Contig]
-		last := i+1 == len(loci) || loci[i+1].Contig != l.Contig && contigs[loci[i+1].Contig].partition != contig.partition
-		if last || part.BlockFull(b.Records, calls, bytes) {
+		if i+1 == len(loci) || part.BlockFull(b.Records, calls, bytes) {
 			w.encoder.Add(b)
 			w.parser.Reset()
 			calls, bytes, unmeasured = 0, 0, 0
 		}
-		if last {
-			start := place{contigs[loci[first].Contig].Name, loci[first].Pos}
-			pieces, first = append(pieces, piece{contig.partition, start, place{contig.Name, l.Pos}, w.encoder.Finish()}), i+1
-		}
 	}
-	return pieces, nil
+	return w.encoder.Finish(), nil
 }

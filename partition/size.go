@@ -1,7 +1,13 @@
 package partition
 
-// DefaultTargetSize is the soft cap on the bytes of a part's file.
-const DefaultTargetSize = 1 << 30
+// The target size is the soft cap on the bytes of a part's file.
+const (
+	DefaultTargetSize = 1 << 30
+	MinTargetSize     = 32 << 10
+)
+
+// footerBytes is about what a column chunk adds to a file's footer and page indexes.
+const footerBytes = 128
 
 // Caps that keep a part's footer to a few megabytes.
 const (
@@ -9,7 +15,7 @@ const (
 	maxChunks = 50_000
 )
 
-// Size measures the larger of a part's two files.
+// Size measures the larger of a part's two files. Bytes leaves out the footer.
 type Size struct {
 	Bytes, Rows, Chunks int64
 }
@@ -19,9 +25,21 @@ func (s Size) Plus(other Size) Size {
 	return Size{s.Bytes + other.Bytes, s.Rows + other.Rows, s.Chunks + other.Chunks}
 }
 
+// FileBytes returns about how large the file is with its footer.
+func (s Size) FileBytes() int64 { return s.Bytes + footerBytes*s.Chunks }
+
+// Shares returns into how many pieces rows of this size should be cut, for parts made of whole pieces
+// to come near the target. No piece is made so small that it is mostly footer.
+func (s Size) Shares(target int64) int {
+	if s.FileBytes() <= target/2 {
+		return 1
+	}
+	return int(max(1, min(s.FileBytes()/(target/3)+1, s.Bytes/(1+2*footerBytes*s.Chunks))))
+}
+
 // Fits reports whether a part of this size is within the target.
 func (s Size) Fits(target int64) bool {
-	return s.Bytes <= target && s.Rows <= maxRows && s.Chunks <= maxChunks
+	return s.FileBytes() <= target && s.Rows <= maxRows && s.Chunks <= maxChunks
 }
 
 // FitsWithTail reports whether this size is within one and a half times the target,

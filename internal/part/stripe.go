@@ -1,9 +1,11 @@
 package part
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/vcf2pq/vcf2pq/internal/blob"
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
@@ -26,6 +28,12 @@ func (s *Stripe) Size() (sizes [2]partition.Size) {
 		}
 	}
 	return sizes
+}
+
+// Larger returns the Size of the table to which the stripe adds more.
+func (s *Stripe) Larger() partition.Size {
+	sizes := s.Size()
+	return slices.MaxFunc(sizes[:], func(a, b partition.Size) int { return cmp.Compare(a.FileBytes(), b.FileBytes()) })
 }
 
 // Conform returns the stripe in a schema that can hold its rows. Chunks that need no change are shared.
