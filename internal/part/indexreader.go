@@ -3,7 +3,6 @@ package part
 import (
 	"fmt"
 
-	"github.com/vcf2pq/vcf2pq/internal/blob"
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
 	"github.com/vcf2pq/vcf2pq/internal/wire"
 	"github.com/vcf2pq/vcf2pq/schema"
@@ -42,7 +41,6 @@ type StripeIndex struct {
 	Blocks []Block
 	part   *Part
 	groups []groupIndex
-	files  [2]blob.Reader
 }
 
 type groupIndex struct {

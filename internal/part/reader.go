@@ -94,20 +94,20 @@ func (c *chunkIndex) decode(blocks int) ([]place, error) {
 	return c.pages, nil
 }
 
-// Fetch announces that the given columns, a result of Union, will be read from some of the stripe's blocks.
-// It returns how many row groups that touches.
-func (x *StripeIndex) Fetch(ctx context.Context, bucket blob.Bucket, blocks []*Block, columns Columns) (groups int) {
-	for _, t := range x.part.Tables() {
-		for i, b := range blocks {
-			if len(columns[t]) > 0 && (i == 0 || b.groups[t] != blocks[i-1].groups[t]) {
-				groups++
-			}
-		}
+// Files reads the announced pages of a part's two tables.
+type Files [2]blob.Reader
+
+// Fetch announces that the given columns, a result of Union, will be read from some blocks of one stripe.
+func Fetch(ctx context.Context, bucket blob.Bucket, blocks []*Block, columns Columns) (files Files) {
+	for t := range files {
 		var ranges []blob.Range
 		for _, column := range columns[t] {
 			var fetched *groupIndex // whose dictionary is among the ranges
 			for _, b := range blocks {
 				g := b.groups[t]
+				if g == nil {
+					break
+				}
 				// A fault in the index is reported when the page is read.
 				if places, err := g.chunks[column].decode(g.blocks); err == nil && !places[1+b.pages[t]].blank {
 					if g != fetched && !places[0].blank {
@@ -118,14 +118,28 @@ func (x *StripeIndex) Fetch(ctx context.Context, bucket blob.Bucket, blocks []*B
 			}
 		}
 		if len(ranges) > 0 {
-			x.files[t] = bucket.Fetch(ctx, x.part.Path(t), ranges)
+			files[t] = bucket.Fetch(ctx, blocks[0].stripe.part.Path(schema.Table(t)), ranges)
+		}
+	}
+	return files
+}
+
+// RowGroups returns how many row groups hold the given columns of some blocks of one stripe.
+func RowGroups(blocks []*Block, columns Columns) (groups int) {
+	for t := range columns {
+		for i, b := range blocks {
+			if len(columns[t]) > 0 && b.groups[t] != nil && (i == 0 || b.groups[t] != blocks[i-1].groups[t]) {
+				groups++
+			}
 		}
 	}
 	return groups
 }
 
-// Reader decodes blocks into batches. Each goroutine needs its own. The zero value is ready.
+// Reader decodes blocks into batches. Each goroutine needs its own.
 type Reader struct {
+	// Files has the pages that will be read.
+	Files Files
 	// Pages and Bytes count what was read.
 	Pages, Bytes int64
 
@@ -166,7 +180,7 @@ func (r *Reader) readPage(dst *columnar.Vector, b *Block, t schema.Table, column
 	load := func(at place) (columnar.Stored, error) {
 		r.raw = slices.Grow(r.raw[:0], int(at.Length))[:at.Length]
 		r.Bytes += at.Length
-		_, err := b.stripe.files[t].ReadAt(r.raw, at.Offset)
+		_, err := r.Files[t].ReadAt(r.raw, at.Offset)
 		return columnar.Stored{Column: c, Codec: chunk.codec, Raw: r.raw, Sum: at.sum}, err
 	}
 	if !places[0].blank {

@@ -18,7 +18,10 @@ import (
 // block is a block with its part.
 type block struct {
 	*part.Block
-	part *part.Part
+	part  *part.Part
+	files part.Files
+	// fetchRest, if set, announces the late columns, which files lacks.
+	fetchRest func(*part.Block) part.Files
 }
 
 func mixed(e *part.Extent) bool { return e.FirstContig != e.LastContig }
@@ -147,13 +150,28 @@ func (s *scanner) stripeBlocks(ctx context.Context, p *part.Part, entry *part.St
 	var wanted []*part.Block
 	for i := range stripe.Blocks {
 		if b := &stripe.Blocks[i]; s.overlaps(&b.Extent, nil) && (s.MayMatch == nil || s.MayMatch(b)) {
-			wanted, blocks = append(wanted, b), append(blocks, block{b, p})
+			wanted = append(wanted, b)
 		}
 	}
-	count(&s.stats.RowGroups, stripe.Fetch(ctx, s.Bucket, wanted, s.columns))
+	count(&s.stats.RowGroups, part.RowGroups(wanted, s.columns))
+	first, columns := block{part: p}, s.columns
+	if s.passesAreRare(wanted) {
+		columns = part.Columns{s.early, s.sieved}
+		first.fetchRest = func(b *part.Block) part.Files { return part.Fetch(ctx, s.Bucket, []*part.Block{b}, s.late) }
+	}
+	first.files = part.Fetch(ctx, s.Bucket, wanted, columns)
+	for _, first.Block = range wanted {
+		blocks = append(blocks, first)
+	}
 	if mixed(&entry.Extent) && s.sorted != nil {
 		const dictionaryBytes = 32 << 10 // a guess at what each column will come to hold
 		s.cache.use(dictionaryBytes*len(s.columns[schema.Variants]), func() { s.cache.stripes[entry] = blocks })
 	}
 	return blocks, nil
+}
+
+// passesAreRare reports whether so few blocks have passed the sieve that the other columns of these should be fetched
+// only for those that do, at the price of a round trip each.
+func (s *scanner) passesAreRare(blocks []*part.Block) bool {
+	return s.Sieve != nil && len(blocks) > 2 && 4*s.passed.Load() <= s.sifted.Load()
 }

@@ -67,6 +67,7 @@ func (d *decoder) decode(dst *batch.Batch, b block) error {
 		d.reader.Pages, d.reader.Bytes = 0, 0
 	}()
 	dst.Reset()
+	d.reader.Files = b.files
 	inside := d.inside(b)
 	if err := d.readKeys(b, inside); err != nil {
 		return err
@@ -103,6 +104,12 @@ func (d *decoder) decode(dst *batch.Batch, b block) error {
 	}
 	if err := d.readPutOff(dst, b); err != nil {
 		return err
+	}
+	if d.sifted.Add(1); dst.Records == 0 {
+		return nil
+	}
+	if d.passed.Add(1); b.fetchRest != nil {
+		d.reader.Files = b.fetchRest(b.Block)
 	}
 	if err := d.reader.Read(dst, b.Block, schema.Variants, d.late[schema.Variants], d.records); err != nil {
 		return err

@@ -117,6 +117,8 @@ type scanner struct {
 	// sorted has the targets by contig. It is nil if all records are wanted.
 	sorted []*Target
 	cache  cache
+	// sifted counts the blocks that were decoded, and passed those that had a wanted record.
+	sifted, passed atomic.Int64
 }
 
 func newScanner(plan *Plan, merges bool) *scanner {
