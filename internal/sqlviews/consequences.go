@@ -75,14 +75,24 @@ func declaredAnnotations(header string) (found []*annotation) {
 	return found
 }
 
+// declaredParts returns the expression for those of an entry's written parts that the header declares.
+// Release 4 of gnomAD writes SIFT and PolyPhen, empty, between SOURCE and DOMAINS, but does not declare them.
+func (a *annotation) declaredParts() string {
+	before := slices.Index(a.subfields, "DOMAINS")
+	if a.key != "vep" || before < 1 || a.subfields[before-1] != "SOURCE" {
+		return "written"
+	}
+	return fmt.Sprintf("CASE WHEN len(written) = %d THEN written[:%d] || written[%d:] ELSE written END", len(a.subfields)+2, before, before+3)
+}
+
 func (d *definer) consequencesOf(a *annotation) string {
 	// A value is in one of the key's columns, or else in info_extra.
-	entries := []string{fmt.Sprintf("split(info_extra[%s], ',')", literal(a.key))}
+	texts := []string{fmt.Sprintf("info_extra[%s]", literal(a.key))}
 	for _, i := range d.state.Schema.Keyed(schema.Variants)[a.key] {
 		if c := d.state.Schema[schema.Variants][i]; c.Type == columnar.String && c.Shape == columnar.List {
-			entries = slices.Insert(entries, 0, identifier(c.Name))
+			texts = slices.Insert(texts, 0, fmt.Sprintf("array_to_string(%s, ',')", identifier(c.Name)))
 		} else if c.Type == columnar.String {
-			entries = slices.Insert(entries, 0, fmt.Sprintf("split(%s, ',')", identifier(c.Name)))
+			texts = slices.Insert(texts, 0, identifier(c.Name))
 		}
 	}
 	altIndex := "NULL"
@@ -92,7 +102,7 @@ func (d *definer) consequencesOf(a *annotation) string {
 		altIndex = fmt.Sprintf("vcf2pq_annotated(parts[%d], ref, alt, %t)", i+1, slices.Contains(a.subfields, "Consequence"))
 	}
 	columns := []string{consequenceSite, literal(a.key) + " AS info_key", altIndex + "::INTEGER AS alt_index"}
-	taken := takenNames(append(strings.Split(consequenceSite, ", "), "info_key", "alt_index", "parts")...)
+	taken := takenNames(append(strings.Split(consequenceSite, ", "), "info_key", "alt_index", "parts", "written")...)
 	for i, subfield := range a.subfields {
 		name := strings.TrimPrefix(schema.ColumnName(schema.Variants, strings.ReplaceAll(subfield, " ", "")), "info_")
 		if name != "" {
@@ -101,8 +111,8 @@ func (d *definer) consequencesOf(a *annotation) string {
 	}
 	return fmt.Sprintf(`SELECT %s
 FROM (
-  SELECT * EXCLUDE (entry), split(entry, '|') AS parts
-  FROM (SELECT %s, unnest(coalesce(%s)) AS entry FROM %s.variants WHERE source_id IN (%s))
+  SELECT * EXCLUDE (entry), split(entry, '|') AS written, %s AS parts
+  FROM (SELECT %s, unnest(vcf2pq_entries(coalesce(%s))) AS entry FROM %s.variants WHERE source_id IN (%s))
   WHERE entry NOT IN ('', '.')
-)`, strings.Join(columns, ",\n  "), consequenceSite, strings.Join(entries, ", "), d.In, strings.Join(a.sources, ", "))
+)`, strings.Join(columns, ",\n  "), a.declaredParts(), consequenceSite, strings.Join(texts, ", "), d.In, strings.Join(a.sources, ", "))
 }

@@ -8,8 +8,9 @@ FROM {{.In}}.calls c JOIN {{.In}}.variants v USING (chrom, pos, source_id, rank_
 {{- end}}
 
 {{define "sites" -}}
+WITH records AS NOT MATERIALIZED (FROM {{.In}}.variants)
 SELECT chrom, pos, end_pos, id, ref, alt, alt_index, * EXCLUDE (chrom, pos, end_pos, id, ref, alt, alt_index, ref_block)
-FROM vcf2pq_split({{literal (print .In ".variants")}})
+FROM vcf2pq_split('records')
 {{- end}}
 
 {{define "alleles" -}}

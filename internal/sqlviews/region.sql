@@ -59,9 +59,13 @@ people AS (
   SELECT sample_id, min((source_id, column_in_file)) AS place
   FROM read_parquet({{.In}}.vcf2pq_source_samples(), hive_partitioning = false) GROUP BY sample_id
 )
+{{if .HasSamples -}}
 SELECT chrom, f.pos, id, ref, alt, p.sample_id, vcf2pq_genotype(a1, a2, more, ploidy, phased, phase_marks) AS genotype,
   if(called > 0, copies, NULL) AS alt_count, coalesce(called, 0::SMALLINT) AS called_count,
   CASE WHEN role IS NULL THEN 'unknown' WHEN called = 0 THEN 'no-call' WHEN role = 1 THEN 'reference block' ELSE 'called' END AS status
-FROM found f {{if .HasSamples}}CROSS JOIN people p{{else}}CROSS JOIN (SELECT NULL::VARCHAR AS sample_id, 0 AS place) p{{end}}
+FROM found f CROSS JOIN people p
 LEFT JOIN verdicts v ON v.allele = f.allele AND v.sample_id = p.sample_id
 ORDER BY f.allele, p.place
+{{- else -}}
+SELECT chrom, pos, id, ref, alt FROM found ORDER BY allele
+{{- end}}

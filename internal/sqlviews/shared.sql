@@ -31,6 +31,9 @@ CREATE OR REPLACE MACRO vcf2pq_shared_end(x, y) AS CASE WHEN strlen(x) < 2 OR st
   list_position([pair[1] = pair[2] FOR pair IN list_zip(split(reverse(upper(x)), ''), split(reverse(upper(y)), ''))], false)
 ) - 1 END;
 
+-- The entries of an annotation. A comma ends one only if a bar comes next, since LOFTEE writes commas inside them.
+CREATE OR REPLACE MACRO vcf2pq_entries(text) AS split(regexp_replace(text, ',([^,|]*\|)', chr(10) || '\1', 'g'), chr(10));
+
 -- The place in ALT of the allele that an annotation names. VEP drops the first base of an indel's alleles.
 CREATE OR REPLACE MACRO vcf2pq_annotated(named, x, ys, vep) AS CASE
   WHEN vep AND list_bool_and([y[1] = x[1] OR y = '*' FOR y IN ys]) AND list_bool_or([length(y) <> length(x) AND y <> '*' FOR y IN ys])
@@ -56,7 +59,7 @@ CREATE OR REPLACE MACRO vcf2pq_locate(spec, known) AS [
   ]]][1]
   FOR p IN [regexp_extract(
     if(contains(chr(10) || known, chr(10) || spec || chr(9)), '{' || spec || '}', spec),
-    '^(?:\{(.*)\}|(.*?))(?:(:)([0-9,]*)(-?)([0-9,]*))?$', ['braced', 'plain', 'colon', 'low', 'dash', 'high'])]
+    '^(?:\{(.*)\}|(.*?))(?:(:)(\d{1,3}(?:,\d{3})+|\d*)(-?)(\d{1,3}(?:,\d{3})+|\d*))?$', ['braced', 'plain', 'colon', 'low', 'dash', 'high'])]
 ][1];
 
 -- The files in some folders. With none it gives all, since read_parquet needs some.

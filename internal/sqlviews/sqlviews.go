@@ -17,6 +17,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vcf2pq/vcf2pq/internal/allele"
+	"github.com/vcf2pq/vcf2pq/internal/assay"
 	"github.com/vcf2pq/vcf2pq/internal/remote"
 	"github.com/vcf2pq/vcf2pq/internal/store"
 	"github.com/vcf2pq/vcf2pq/schema"
@@ -58,7 +59,7 @@ type view struct {
 
 // Define reads the stores, which are in folders or at URLs. The attached ones have passed [CheckNames].
 func Define(ctx context.Context, location string, attached []Attached, options remote.Options) (*Script, error) {
-	templates, err := template.New("").Funcs(template.FuncMap{"literal": literal}).ParseFS(scripts, "*.sql")
+	templates, err := template.ParseFS(scripts, "*.sql")
 	if err != nil {
 		return nil, err
 	}
@@ -241,17 +242,12 @@ func (d *definer) expand(name string) (string, error) {
 
 // defineAssays gives each assay a view of its name, with _2 added if that is taken.
 func (d *definer) defineAssays() {
-	var assays []string
-	paths := map[string][]string{}
-	for _, a := range d.state.Attachments {
-		if a.Kind == store.KindAssay {
-			if paths[a.Name] = append(paths[a.Name], a.Path); len(paths[a.Name]) == 1 {
-				assays = append(assays, a.Name)
-			}
-		}
-	}
 	taken := takenNames("variants", "calls", "samples", "sources", "source_samples", "fields", "genotypes", "sites", "alleles", "consequences")
-	for _, name := range slices.Sorted(slices.Values(assays)) {
-		d.addView(taken.take(name), selectFrom(d.files(paths[name])))
+	for _, name := range assay.Names(&d.state.Details) {
+		var paths []string
+		for _, file := range assay.Attachments(&d.state.Details, name) {
+			paths = append(paths, file.Path)
+		}
+		d.addView(taken.take(name), selectFrom(d.files(paths)))
 	}
 }
