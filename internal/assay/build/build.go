@@ -26,20 +26,25 @@ type Builder struct {
 	Threads int
 	Memory  int64
 
-	workers sync.Pool
+	workers, drafters sync.Pool
 }
 
 // worker is one thread's buffers for making pages.
 type worker struct {
 	*columnar.Workspace
+	encoders    map[columnar.Column]*columnar.Encoder
 	entries     columnar.Vector
+	picked      []columnar.Value
 	ends, codes []int32
+	touched     byte // keeps reads whose only purpose is to fill the cache
 }
 
 // A row group, and a page, ends at whichever of its limits comes first. A cell is one column of one row.
 const (
 	groupRows, groupCells = 256 << 10, 2 << 20
 	pageRows, pageCells   = 32 << 10, 256 << 10
+	// leastGroupRows keeps the footer of a very wide file small.
+	leastGroupRows = 1 << 10
 )
 
 // output is a file that is being written.
@@ -49,6 +54,10 @@ type output struct {
 	attachment store.Attachment
 	file       *disk.File
 	sum        hash.Hash32
+
+	compression columnar.Compression
+	workers     *sync.Pool
+	groupCells  int
 }
 
 // create starts a file of the assay, or one at another path if that is given.
@@ -56,13 +65,20 @@ func (b *Builder) create(schema Schema, path string) *output {
 	if path == "" {
 		path = "assays/" + b.Name + "/part-" + b.Staging.NewName() + ".parquet"
 	}
-	o := &output{columns: schema.columns(), file: b.Staging.Create(path), sum: crc32.NewIEEE()}
+	o := &output{columns: schema.columns(), file: b.Staging.Create(path), sum: crc32.NewIEEE(), workers: &b.workers, groupCells: groupCells}
 	o.attachment = store.Attachment{File: store.File{Path: path}, Kind: store.KindAssay, Name: b.Name}
 	var sortedBy []int // a sample sheet makes no claim, since its NULLs come first
 	if !schema.Wide {
 		sortedBy = []int{assay.Feature}
 	}
 	o.Writer = columnar.NewWriter(io.MultiWriter(o.file, o.sum), o.columns, sortedBy...)
+	return o
+}
+
+// draft starts a file that is only to be merged. It is of no assay, is quick to write and read, and has small groups.
+func (b *Builder) draft(schema Schema) *output {
+	o := b.create(schema, "")
+	o.attachment.Name, o.compression.Codec, o.workers, o.groupCells = "", columnar.Snappy, &b.drafters, groupCells/4
 	return o
 }
 
@@ -88,9 +104,9 @@ type pageFunc[Piece any] func(w *worker, e *columnar.Encoder, column int, pieces
 
 // writePieces cuts the pieces that produce emits into pages and row groups, and encodes the groups on several threads.
 // A piece is never cut, and one that adds no rows stays with the one before it.
-func writePieces[Piece any](ctx context.Context, b *Builder, o *output, threads int, addPage pageFunc[Piece],
+func writePieces[Piece any](ctx context.Context, o *output, threads int, addPage pageFunc[Piece],
 	produce func(ctx context.Context, emit func(piece Piece, rows int) error) error) error {
-	perGroup, perPage := min(groupRows, groupCells/len(o.columns)), min(pageRows, pageCells/len(o.columns))
+	perGroup, perPage := max(min(groupRows, o.groupCells/len(o.columns)), leastGroupRows), min(pageRows, pageCells/len(o.columns))
 	return ordered.Run(ctx, threads, func(ctx context.Context, submit ordered.Submit[columnar.RowGroup]) error {
 		var (
 			pages           [][]Piece
@@ -101,7 +117,7 @@ func writePieces[Piece any](ctx context.Context, b *Builder, o *output, threads 
 			if pages, inGroup = nil, 0; rows == 0 {
 				return nil
 			}
-			return submit(func() (columnar.RowGroup, error) { return encodeGroup(b, o.columns, group, rows, addPage) })
+			return submit(func() (columnar.RowGroup, error) { return encodeGroup(o, group, rows, addPage) })
 		}
 		err := produce(ctx, func(piece Piece, rows int) error {
 			if rows > 0 && inGroup >= perGroup {
@@ -123,19 +139,18 @@ func writePieces[Piece any](ctx context.Context, b *Builder, o *output, threads 
 	}, o.write)
 }
 
-func (b *Builder) worker() *worker {
-	if w, ok := b.workers.Get().(*worker); ok {
+func (o *output) worker() *worker {
+	if w, ok := o.workers.Get().(*worker); ok {
 		return w
 	}
-	return &worker{Workspace: columnar.NewWorkspace(columnar.Compression{})}
+	return &worker{Workspace: columnar.NewWorkspace(o.compression), encoders: map[columnar.Column]*columnar.Encoder{}}
 }
 
-func encodeGroup[Piece any](b *Builder, columns []columnar.Column, pages [][]Piece, rows int, addPage pageFunc[Piece]) (columnar.RowGroup, error) {
-	w := b.worker()
-	defer b.workers.Put(w)
-	g := columnar.RowGroup{Rows: int64(rows), Chunks: make([]columnar.Chunk, len(columns))}
-	for i, column := range columns {
-		e := w.NewEncoder(column)
+func encodeGroup[Piece any](o *output, pages [][]Piece, rows int, addPage pageFunc[Piece]) (columnar.RowGroup, error) {
+	w := o.worker()
+	g := columnar.RowGroup{Rows: int64(rows), Chunks: make([]columnar.Chunk, len(o.columns))}
+	for i, column := range o.columns {
+		e := w.encoder(column)
 		for _, pieces := range pages {
 			w.entries.Reset()
 			w.ends, w.codes = w.ends[:0], w.codes[:0]
@@ -145,7 +160,20 @@ func encodeGroup[Piece any](b *Builder, columns []columnar.Column, pages [][]Pie
 		}
 		g.Chunks[i] = e.Finish()
 	}
+	o.workers.Put(w) // not after an error, which leaves an encoder in mid-chunk
 	return g, nil
+}
+
+// encoder returns an encoder for a column. The first few are kept, with their tables and what they have learned.
+func (w *worker) encoder(column columnar.Column) *columnar.Encoder {
+	const mostKept = 32
+	e := w.encoders[column]
+	if e == nil {
+		if e = w.NewEncoder(column); len(w.encoders) < mostKept {
+			w.encoders[column] = e
+		}
+	}
+	return e
 }
 
 // repeat adds rows that all have one value to the page that is being gathered. A string must be in the entries.
@@ -180,8 +208,9 @@ func (b *Builder) Conform(ctx context.Context, f *assay.File, schema Schema) (st
 	for i, column := range schema.sourcesIn(f) {
 		origins[i].Column = column
 	}
-	o, w := b.create(schema, ""), b.worker()
-	defer b.workers.Put(w)
+	o := b.create(schema, "")
+	w := o.worker()
+	defer o.workers.Put(w)
 	var (
 		decoder columnar.Decoder
 		err     error

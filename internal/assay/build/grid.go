@@ -1,9 +1,7 @@
 package build
 
 import (
-	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/vcf2pq/vcf2pq/internal/assay"
 	"github.com/vcf2pq/vcf2pq/internal/assay/layout"
@@ -18,101 +16,142 @@ type segment struct{ grid, index int32 }
 // segmentBytes is the memory that sorting needs for a segment and its key.
 const segmentBytes = 12
 
-// grid is a batch with its vectors in the places of a schema.
+// grid is a batch that a sorter holds.
 type grid struct {
 	*layout.Batch
-	columns []gridColumn
-	keys    []int32 // for each segment
-	// A segment has length values, which start at its index times start and lie step apart.
-	length, start, step int
+	source int32
+	places []int   // for each of Others, its column in the schema, or -1 if it is all NULL
+	keys   []int32 // for each segment
 }
 
-// gridColumn gives a column's elements. With no vector it is all NULL.
-type gridColumn struct {
-	vector *layout.Vector
-	// varies says that there is an element for each value of a segment, and fixed that one serves the whole grid.
-	// With neither, there is one for each segment.
-	varies, fixed bool
+// shape says that a grid's segments have length values, which start at their index times start and lie step apart.
+type shape struct{ length, start, step int }
+
+func (g *grid) byColumn() bool { return g.Width > 0 && g.Feature.Across }
+
+func (g *grid) shape() shape {
+	if g.byColumn() {
+		return shape{g.Rows, 1, g.Width}
+	}
+	return shape{max(g.Width, 1), g.Width, 1}
 }
 
-func newGrid(b *layout.Batch, source int32, columns []Column, places []int) *grid {
-	g := &grid{Batch: b, columns: make([]gridColumn, slices.Max(places)+1), length: max(b.Width, 1), start: b.Width, step: 1}
-	byColumn := b.Width > 0 && b.Feature.Across
-	if byColumn {
-		g.length, g.start, g.step = b.Rows, 1, b.Width
+// strip is one column of one grid, in the schema's type.
+type strip struct {
+	columnar.Vector
+	// varies says that it has a value for each value of a segment. Else the segment's is at its index and mask.
+	varies bool
+	mask   int32
+}
+
+// load is what a sorter held at one time.
+type load struct {
+	schema Schema
+	grids  []*grid
+	shapes []shape
+	strips [][]strip // by column, then by grid
+}
+
+func newLoad(schema Schema, grids []*grid) *load {
+	l := &load{schema: schema, grids: grids, strips: make([][]strip, len(schema.Columns))}
+	null := strip{Vector: columnar.Vector{Values: []columnar.Value{columnar.Null}}}
+	for column := range l.strips {
+		l.strips[column] = slices.Repeat([]strip{null}, len(grids))
 	}
-	place := func(column int, v *layout.Vector) {
-		c := gridColumn{vector: v, fixed: v.Across && uniform(v) || len(v.Valid) == 1}
-		c.varies = v.Across != byColumn && !c.fixed
-		g.columns[column] = c
-	}
-	place(assay.SampleID, &b.Sample)
-	if b.Width > 0 {
-		place(assay.Timestamp, &b.Time)
-		place(assay.Feature, &b.Feature)
-		place(assay.Unit, &b.Unit)
-		place(assay.SourceID, &layout.Vector{Type: layout.Int, Valid: []bool{true}, Ints: []int64{int64(source)}})
-	}
-	for i, first := 0, len(columns)-len(b.Others); i < len(b.Others); i++ {
-		if !columns[first+i].Empty {
-			place(places[first+i], &b.Others[i])
+	for i, g := range grids {
+		l.shapes = append(l.shapes, g.shape())
+		l.place(i, assay.SampleID, &g.Sample)
+		if !schema.Wide {
+			l.place(i, assay.Timestamp, &g.Time)
+			l.place(i, assay.Feature, &g.Feature)
+			l.place(i, assay.Unit, &g.Unit)
+			l.strips[assay.Value][i].Values = g.Values
+			l.strips[assay.SourceID][i].Values = []columnar.Value{columnar.IntValue(int64(g.source))}
+		}
+		for other, column := range g.places {
+			if column >= 0 {
+				l.place(i, column, &g.Others[other])
+			}
 		}
 	}
-	return g
+	return l
 }
 
-func uniform(v *layout.Vector) bool {
-	return allEqual(v.Valid) && allEqual(v.Strings) && allEqual(v.Ints) && allEqual(v.Doubles)
-}
-
-func allEqual[T comparable](s []T) bool { return len(s) == 0 || slices.Equal(s[1:], s[:len(s)-1]) }
-
-var nullColumn gridColumn
-
-func (g *grid) column(i int) *gridColumn {
-	if i < len(g.columns) {
-		return &g.columns[i]
+func (l *load) place(grid, column int, v *layout.Vector) {
+	s := strip{Vector: v.Vector}
+	if v.Type != l.schema.Columns[column].Type {
+		s.Values = slices.Clone(s.Values)
+		s.Promote()
 	}
-	return &nullColumn
+	if !slices.Equal(s.Values[1:], s.Values[:len(s.Values)-1]) {
+		s.varies, s.mask = v.Across != l.grids[grid].byColumn(), -1
+	}
+	l.strips[column][grid] = s
 }
 
-// at returns an element as a value of the type t, keeping a string in entries.
-func (c *gridColumn) at(entries *columnar.Vector, i int, t columnar.Type) columnar.Value {
-	if c.fixed {
-		i = 0
-	}
-	switch v := c.vector; {
-	case v == nil || !v.Valid[i]:
-		return columnar.Null
-	case v.Type == layout.String:
-		return entries.KeepRepeated(unsafe.Slice(unsafe.StringData(v.Strings[i]), len(v.Strings[i])))
-	case v.Type == layout.Double:
-		return columnar.DoubleValue(v.Doubles[i])
-	case t == columnar.Double:
-		return columnar.DoubleValue(float64(v.Ints[i]))
+func (l *load) addPage(w *worker, e *columnar.Encoder, column int, segments []segment) error {
+	switch strips := l.strips[column]; {
+	case !l.schema.Wide && column == assay.Value:
+		l.addValues(w, e, segments)
+	case !l.schema.Wide && column == assay.ValueText:
+		l.addTexts(w, e, segments)
+	case slices.ContainsFunc(segments, func(s segment) bool { return strips[s.grid].varies }):
+		l.addCoded(w, e, column, segments)
 	default:
-		return columnar.IntValue(v.Ints[i])
+		l.addSteady(w, e, column, segments)
 	}
+	return nil
+}
+
+// addSteady adds a page of a column that has one value for each segment.
+func (l *load) addSteady(w *worker, e *columnar.Encoder, column int, segments []segment) {
+	// The values are far apart, and so are their strings. In loops of their own, the waits for them overlap.
+	strips := l.strips[column]
+	w.picked = slices.Grow(w.picked[:0], len(segments))[:len(segments)]
+	for i, s := range segments {
+		from := &strips[s.grid]
+		w.picked[i] = from.Values[s.index&from.mask]
+	}
+	text := l.schema.Columns[column].Type == columnar.String
+	for i := 0; text && i < len(segments); i++ {
+		if ahead := strips[segments[i].grid].Text(w.picked[i]); len(ahead) > 0 {
+			w.touched += ahead[0]
+		}
+	}
+	var x columnar.Value
+	for i, s := range segments {
+		if picked := w.picked[i]; !text || picked == columnar.Null {
+			x = picked
+		} else if i == 0 || picked != w.picked[i-1] || s.grid != segments[i-1].grid {
+			x = w.entries.KeepRepeated(strips[s.grid].Text(picked))
+		}
+		w.repeat(x, l.shapes[s.grid].length)
+	}
+	w.addRepeats(e)
 }
 
 // addCoded adds a page of a column that varies inside segments. Each vector is gathered once, however often it recurs.
 func (l *load) addCoded(w *worker, e *columnar.Encoder, column int, segments []segment) {
-	t := l.schema.Columns[column].Type
-	gathered := map[*bool]int{} // where the codes of a vector's first use begin
+	enter := func(from *strip, i int32) int32 {
+		x := from.Values[i]
+		if x != columnar.Null && l.schema.Columns[column].Type == columnar.String {
+			x = w.entries.KeepRepeated(from.Text(x))
+		}
+		w.entries.Values = append(w.entries.Values, x)
+		return int32(len(w.entries.Values) - 1)
+	}
+	gathered := map[*columnar.Value]int{} // where the codes of a vector's first use begin
 	for _, s := range segments {
-		g := l.grids[s.grid]
-		c, at := g.column(column), len(w.codes)
-		w.codes = slices.Grow(w.codes, g.length)[:at+g.length]
-		if !c.varies {
-			columnar.Fill(w.codes[at:], int32(len(w.entries.Values)))
-			w.entries.Values = append(w.entries.Values, c.at(&w.entries, int(s.index), t))
-		} else if first, known := gathered[&c.vector.Valid[0]]; known {
+		from, length, at := &l.strips[column][s.grid], l.shapes[s.grid].length, len(w.codes)
+		w.codes = slices.Grow(w.codes, length)[:at+length]
+		if !from.varies {
+			columnar.Fill(w.codes[at:], enter(from, s.index&from.mask))
+		} else if first, known := gathered[&from.Values[0]]; known {
 			copy(w.codes[at:], w.codes[first:])
 		} else {
-			gathered[&c.vector.Valid[0]] = at
-			for i := range g.length {
-				w.codes[at+i] = int32(len(w.entries.Values))
-				w.entries.Values = append(w.entries.Values, c.at(&w.entries, i, t))
+			gathered[&from.Values[0]] = at
+			for i := range length {
+				w.codes[at+i] = enter(from, int32(i))
 			}
 		}
 	}
@@ -120,16 +159,16 @@ func (l *load) addCoded(w *worker, e *columnar.Encoder, column int, segments []s
 }
 
 func (l *load) addValues(w *worker, e *columnar.Encoder, segments []segment) {
-	values := w.entries.Values
+	values, strips := w.entries.Values, l.strips[assay.Value]
 	for _, s := range segments {
-		g, at := l.grids[s.grid], len(values)
-		values = slices.Grow(values, g.length)[:at+g.length]
-		from, out := g.Values[int(s.index)*g.start:], values[at:]
-		for i := range out {
-			value := from[i*g.step]
-			if out[i] = columnar.DoubleValue(value); math.IsNaN(value) {
-				out[i] = columnar.Null
-			}
+		shape := &l.shapes[s.grid]
+		from := strips[s.grid].Values[int(s.index)*shape.start:]
+		if shape.step == 1 && shape.length > 1 {
+			values = append(values, from[:shape.length]...)
+			continue
+		}
+		for i := range shape.length {
+			values = append(values, from[i*shape.step])
 		}
 	}
 	w.entries.Values = values
@@ -139,15 +178,15 @@ func (l *load) addValues(w *worker, e *columnar.Encoder, segments []segment) {
 func (l *load) addTexts(w *worker, e *columnar.Encoder, segments []segment) {
 	row := 0
 	for _, s := range segments {
-		g := l.grids[s.grid]
-		for i := 0; i < g.length && len(g.Texts) > 0; i++ {
-			if index := int(s.index)*g.start + i*g.step; math.IsNaN(g.Values[index]) {
+		g, shape := l.grids[s.grid], l.shapes[s.grid]
+		for i := 0; i < shape.length && len(g.Texts) > 0; i++ {
+			if index := int(s.index)*shape.start + i*shape.step; g.Values[index] == columnar.Null {
 				if at, found := slices.BinarySearchFunc(g.Texts, index, func(t layout.Text, index int) int { return t.Index - index }); found {
 					w.entries.SetString(row+i, g.Texts[at].Text)
 				}
 			}
 		}
-		row += g.length
+		row += shape.length
 	}
 	e.Add(&w.entries, row)
 }

@@ -13,11 +13,18 @@ import (
 	"github.com/vcf2pq/vcf2pq/internal/store"
 )
 
-// What a merge holds for an input, and for a thread: a row group compressed and a page decoded; a row group decoded.
-const (
-	inputBytes  = 5 << 20
-	threadBytes = 2 * 8 * groupCells
-)
+// threadBytes is what a merge holds for a thread: a row group as decoded pages and as pieces of them.
+const threadBytes = 2 * 8 * groupCells
+
+// heldBytes returns what a merge holds for the largest of its inputs: a row group with its dictionaries, and a page decoded.
+func heldBytes(inputs []Input) (most int64) {
+	for _, input := range inputs {
+		for _, g := range input.Parquet.Groups {
+			most = max(most, 2*g.Size()+8*min(g.Rows*int64(len(g.Chunks)), pageCells))
+		}
+	}
+	return max(most, 64<<10)
+}
 
 // Merge writes the rows of the inputs as one sorted file, of a schema that holds them all. The file belongs to
 // the assay, unless another path is given. Sample sheets that disagree about a sample are an error.
@@ -26,13 +33,13 @@ func (b *Builder) Merge(ctx context.Context, schema Schema, inputs []Input, path
 		return b.Conform(ctx, only.File, schema)
 	}
 	// Each step merges no more inputs than it must, so that most rows are written once.
-	most := max(int(b.Memory/2/inputBytes), 2)
+	most := max(int(b.Memory/3/heldBytes(inputs)), 2)
 	for at := 0; len(inputs) > most; at++ {
 		n := min(most, len(inputs)-most+1)
 		if at+n > len(inputs) {
 			at = 0
 		}
-		merged, err := b.merge(ctx, schema, inputs[at:at+n], "")
+		merged, err := b.merge(ctx, schema, inputs[at:at+n], b.draft(schema))
 		if err != nil {
 			return merged, err
 		}
@@ -42,13 +49,12 @@ func (b *Builder) Merge(ctx context.Context, schema Schema, inputs []Input, path
 		}
 		inputs = slices.Concat(inputs[:at], []Input{{File: files[0], Scratch: true}}, inputs[at+n:])
 	}
-	return b.merge(ctx, schema, inputs, path)
+	return b.merge(ctx, schema, inputs, b.create(schema, path))
 }
 
-func (b *Builder) merge(ctx context.Context, schema Schema, inputs []Input, path string) (store.Attachment, error) {
-	o := b.create(schema, path)
+func (b *Builder) merge(ctx context.Context, schema Schema, inputs []Input, o *output) (store.Attachment, error) {
 	threads := max(min(b.Threads, int(b.Memory/3/threadBytes)), 1)
-	merged, err := o.end(writePieces(ctx, b, o, threads, schema.addPieces, func(ctx context.Context, emit func(piece, int) error) error {
+	merged, err := o.end(writePieces(ctx, o, threads, schema.addPieces, func(ctx context.Context, emit func(piece, int) error) error {
 		return walk(ctx, schema, inputs, func(_ []byte, p piece) error {
 			if p.joins {
 				return emit(p, 0)

@@ -19,10 +19,7 @@ type Schema struct {
 }
 
 // Column is a column, and whether it is all NULL so far.
-type Column struct {
-	columnar.Column
-	Empty bool
-}
+type Column = layout.Column
 
 // NewSchema returns the schema that has only the leading columns.
 func NewSchema(wide bool) Schema {
@@ -65,16 +62,7 @@ func columnsOfFile(f *assay.File) []Column {
 	columns := NewSchema(f.Wide()).Columns
 	for i := len(columns); i < len(f.Columns); i++ {
 		filled := slices.ContainsFunc(f.Parquet.Groups, func(g columnar.RowGroup) bool { return g.Chunks[i].Nulls < g.Rows })
-		columns = append(columns, Column{f.Columns[i], !filled})
-	}
-	return columns
-}
-
-func columnsOfTable(t *layout.Table) []Column {
-	types := [...]columnar.Type{layout.String: columnar.String, layout.Int: columnar.Int64, layout.Double: columnar.Double, layout.Timestamp: columnar.Timestamp}
-	columns := NewSchema(t.Width == 0).Columns
-	for _, c := range t.Columns {
-		columns = append(columns, Column{columnar.Column{Name: c.Name, Type: types[c.Type]}, c.Empty})
+		columns = append(columns, Column{Column: f.Columns[i], Empty: !filled})
 	}
 	return columns
 }
@@ -98,7 +86,7 @@ func (s Schema) bind(columns []Column) (Schema, []int) {
 			if free := n == 2 || !own[name]; free && !exists {
 				places[i], named[name], s.Columns = len(s.Columns), len(s.Columns), append(s.Columns, c)
 				break
-			} else if free && s.Columns[at].absorb(c) {
+			} else if free && absorb(&s.Columns[at], c) {
 				places[i] = at
 				break
 			}
@@ -109,7 +97,7 @@ func (s Schema) bind(columns []Column) (Schema, []int) {
 }
 
 // absorb widens c to hold the values of other, if it can.
-func (c *Column) absorb(other Column) bool {
+func absorb(c *Column, other Column) bool {
 	numeric := func(t columnar.Type) bool { return t == columnar.Int64 || t == columnar.Double }
 	switch {
 	case other.Empty:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
+	"github.com/vcf2pq/vcf2pq/internal/suggest"
 )
 
 // none is the index of a column that is not there.
@@ -146,7 +147,7 @@ func (h *header) named(flag, name string) int {
 	}
 	switch {
 	case column == none:
-		h.fail("", "no column is called %q; give %s one of %s", name, flag, h.choices())
+		h.fail("", "no column is called %q; %s", name, suggest.Hint(name, h.headings, "give "+flag+" one of "+h.choices()))
 	case h.taken[column]:
 		h.fail(name, "the column has two roles; give %s another", flag)
 	}

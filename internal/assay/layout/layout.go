@@ -49,7 +49,7 @@ type Table struct {
 	Rows     int64    // rows of output: measurements, or samples if Width is 0
 	Columns  []Column // describes Batch.Others
 	Samples  []Count  // by sample_id, sorted bytewise
-	Features []Count  // sorted bytewise; empty if Width is 0
+	Features []Count  // as first seen; empty if Width is 0
 	Unmapped []Count  // IDs that the sample map lacks, sorted bytewise; their rows have a NULL sample_id
 	Notes    []string // for the user: rows that are not data, values that are not numbers
 

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
 )
 
 const testdata = "../../../testdata/assays"
@@ -45,17 +46,20 @@ func open(t testing.TB, input Input, options Options) *Table {
 }
 
 func spell(v *Vector, row, column int) string {
-	switch i := v.Index(row, column); {
-	case !v.Valid[i]:
+	if v.Across {
+		row = column
+	}
+	switch x := v.Values[row]; {
+	case x == columnar.Null:
 		return ""
-	case v.Type == String:
-		return v.Strings[i]
-	case v.Type == Int:
-		return fmt.Sprint(v.Ints[i])
-	case v.Type == Double:
-		return fmt.Sprint(v.Doubles[i])
+	case v.Type == columnar.String:
+		return string(v.Text(x))
+	case v.Type == columnar.Int64:
+		return fmt.Sprint(x.Int())
+	case v.Type == columnar.Double:
+		return fmt.Sprint(x.Double())
 	default:
-		return strings.TrimSuffix(time.UnixMicro(v.Ints[i]).UTC().Format(time.DateTime), " 00:00:00")
+		return strings.TrimSuffix(time.UnixMicro(x.Int()).UTC().Format(time.DateTime), " 00:00:00")
 	}
 }
 
@@ -72,7 +76,7 @@ func lines(t testing.TB, table *Table, span Span) []string {
 			for column := range max(1, b.Width) {
 				cells := []string{spell(&b.Sample, row, column)}
 				if i := row*b.Width + column; b.Width > 0 {
-					value := strings.TrimPrefix(fmt.Sprint(b.Values[i]), "NaN")
+					value := strings.TrimPrefix(fmt.Sprint(b.Values[i].Double()), "NaN")
 					cells = append(cells, spell(&b.Time, row, column), spell(&b.Feature, row, column), value, texts[i], spell(&b.Unit, row, column))
 				}
 				for i := range b.Others {
@@ -96,7 +100,7 @@ func wantLines(t *testing.T, got []string, want string) {
 func columnsOf(table *Table) string {
 	var columns []string
 	for _, c := range table.Columns {
-		columns = append(columns, c.Name+":"+c.Type.String())
+		columns = append(columns, c.Name+":"+strings.TrimSuffix(c.Type.String(), "64"))
 	}
 	return strings.Join(columns, " ")
 }
@@ -229,6 +233,7 @@ func TestSpellingsAndOptions(t *testing.T) {
 			check(t, err)
 			var options Options
 			check(t, json.Unmarshal(recorded, &options))
+			options.SampleMap = c.options.SampleMap // it is archived, not recorded
 			wantLines(t, lines(t, open(t, write(t, c.content), options), Span{}), c.want)
 		})
 	}
@@ -286,7 +291,7 @@ func TestSpansPartitionTheTable(t *testing.T) {
 			continue
 		}
 		var got []string
-		for _, feature := range table.Features {
+		for _, feature := range slices.SortedFunc(slices.Values(table.Features), func(a, b Count) int { return strings.Compare(a.Name, b.Name) }) {
 			rows := lines(t, table, Span{From: feature.Name, To: feature.Name + "\x00"})
 			if int64(len(rows)) != feature.Rows {
 				t.Errorf("%s: %d rows, want %v", c.file, len(rows), feature)
@@ -323,7 +328,7 @@ func TestManyChunks(t *testing.T) {
 		next := 0.0
 		check(t, table.Read(t.Context(), Span{}, func(b *Batch) error {
 			for _, value := range b.Values {
-				if value != next {
+				if value.Double() != next {
 					return fmt.Errorf("got %v, want %v", value, next)
 				}
 				next++
@@ -393,8 +398,8 @@ func TestManifestLeavesControlsUnmapped(t *testing.T) {
 	mappings, err := ReadSampleMap(t.Context(), Input{Path: filepath.Join(testdata, "olink_manifest.csv")}, "")
 	check(t, err)
 	table := open(t, Input{Path: filepath.Join(testdata, "olink.csv"), Name: "olink.csv"}, Options{SampleMap: mappings})
-	wantLines(t, []string{fmt.Sprint(table.Samples, table.Unmapped, table.Columns[:2]), lines(t, table, Span{})[2]},
-		"[{S1 3}] [{CONTROL_1 2}] [{original_id string false} {timepoint string false}]\nS1||IL6|||NPX|A2|Week 6|OID00482|P05231|Inflammation|1|Warning|0.82")
+	wantLines(t, []string{fmt.Sprint(table.Samples, table.Unmapped, []string{table.Columns[0].Name, table.Columns[1].Name}, []columnar.Type{table.Columns[0].Type, table.Columns[1].Type}), lines(t, table, Span{})[2]},
+		"[{S1 3}] [{CONTROL_1 2}] [original_id timepoint] [string string]\nS1||IL6|||NPX|A2|Week 6|OID00482|P05231|Inflammation|1|Warning|0.82")
 }
 
 func TestMatch(t *testing.T) {

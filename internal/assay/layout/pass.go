@@ -25,6 +25,18 @@ type chunk struct {
 	records  []sheet.Record
 	text     []byte
 	splitter *sheet.Splitter
+	strings  [][]byte // for each vector of a batch, where its strings are gathered
+}
+
+// spareChunks serves every file, since one command may read hundreds.
+var spareChunks = sync.Pool{New: func() any { return new(chunk) }}
+
+// scratch returns an empty buffer for the strings of a vector.
+func (c *chunk) scratch(vector int) []byte {
+	for len(c.strings) <= vector {
+		c.strings = append(c.strings, nil)
+	}
+	return c.strings[vector][:0]
 }
 
 // fill reads the next records that keep accepts. It returns io.EOF along with the last of them.
@@ -60,10 +72,10 @@ func pass[T any](ctx context.Context, p *plan, keep func(sheet.Record) bool, par
 		chunk  *chunk
 		result T
 	}
-	spare := sync.Pool{New: func() any { return &chunk{splitter: p.file.Splitter()} }}
 	produce := func(ctx context.Context, submit ordered.Submit[parsed]) error {
 		for {
-			c := spare.Get().(*chunk)
+			c := spareChunks.Get().(*chunk)
+			c.splitter = p.file.Splitter()
 			readErr := c.fill(ctx, reader, p, keep)
 			err := submit(func() (parsed, error) {
 				result, err := parse(c)
@@ -78,7 +90,7 @@ func pass[T any](ctx context.Context, p *plan, keep func(sheet.Record) bool, par
 		}
 	}
 	return ordered.Run(ctx, min(runtime.GOMAXPROCS(0), maxWorkers)+1, produce, func(done parsed) error {
-		defer spare.Put(done.chunk)
+		defer spareChunks.Put(done.chunk)
 		return use(done.result)
 	})
 }

@@ -1,11 +1,12 @@
 package layout
 
 import (
+	"bytes"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
 )
 
 // Span is the features from From up to but not including To, bytewise. An empty To sets no upper bound,
@@ -22,7 +23,7 @@ func (s Span) has(feature []byte) bool {
 // while later rows are parsed in parallel. A sample sheet ignores the span.
 //
 // Rows outside the span are not parsed past their feature. So a table too large for memory can be sorted with no
-// spill: cut Table.Features into spans that fit, and read one at a time.
+// spill: cut its features into spans that fit, and read one at a time.
 func (t *Table) Read(ctx context.Context, span Span, use func(*Batch) error) error {
 	r := t.newReading(span)
 	if t.Width > 0 && len(r.values) == 0 {
@@ -69,7 +70,7 @@ const leadingVectors = 4
 func (t *Table) newReading(span Span) *reading {
 	p := t.plan
 	r := &reading{Table: t, span: span, fields: append([]field{p.sample, p.time, p.feature, p.unit}, p.others...)}
-	r.shared = []Vector{{Type: String}, {Type: Timestamp}, {Type: String}, {Type: String}}
+	r.shared = []Vector{{Type: columnar.String}, {Type: columnar.Timestamp}, {Type: columnar.String}, {Type: columnar.String}}
 	for _, column := range t.Columns {
 		r.shared = append(r.shared, Vector{Type: column.Type})
 	}
@@ -78,7 +79,6 @@ func (t *Table) newReading(span Span) *reading {
 			r.fields[leadingVectors+i] = r.fields[leadingVectors+i].converted(func([]byte) []byte { return nil })
 		}
 	}
-	texts := interner{}
 	for i, f := range r.fields {
 		r.shared[i].Across = f.cell == nil
 	}
@@ -90,9 +90,9 @@ func (t *Table) newReading(span Span) *reading {
 		for i, f := range r.fields {
 			switch {
 			case f.across != nil:
-				r.appendCell(&r.shared[i], []byte(f.across[j]), texts)
+				r.appendCell(&r.shared[i], []byte(f.across[j]))
 			case f.cell == nil:
-				r.appendCell(&r.shared[i], nil, texts)
+				r.appendCell(&r.shared[i], nil)
 			}
 		}
 	}
@@ -100,7 +100,7 @@ func (t *Table) newReading(span Span) *reading {
 }
 
 func (r *reading) expectedRows() int {
-	if r.plan.feature.cell == nil {
+	if r.plan.feature.cell == nil || r.span == (Span{}) {
 		return r.fileRows
 	}
 	var values int64
@@ -113,94 +113,82 @@ func (r *reading) expectedRows() int {
 }
 
 func (r *reading) batch(c *chunk) (*Batch, error) {
-	b := &Batch{Width: len(r.values), Values: make([]float64, 0, len(c.records)*len(r.values))}
+	b := &Batch{Width: len(r.values), Values: make([]columnar.Value, 0, len(c.records)*len(r.values))}
 	vectors, texts := slices.Clone(r.shared), interner{}
+	var down []int
 	for i := range vectors {
 		if !vectors[i].Across {
-			vectors[i].reserve(len(c.records))
+			down, vectors[i].Values = append(down, i), make([]columnar.Value, 0, len(c.records))
+			vectors[i].Data = c.scratch(i)
 		}
 	}
 	feature, decimal := r.plan.feature.cell, r.spelling.decimal
 	_, err := r.plan.eachRow(c, func(line int, row [][]byte) error {
-		if feature != nil && !r.span.has(feature(row)) {
+		if feature != nil && r.span != (Span{}) && !r.span.has(feature(row)) {
 			return nil
 		}
 		b.Rows++
 		values := b.Values
 		for _, column := range r.values {
-			value, ok := sheet.ParseNumber(row[column], decimal)
-			if !ok {
-				if value = math.NaN(); !sheet.IsMissing(row[column]) {
-					b.Texts = append(b.Texts, Text{Index: len(values), Text: texts.intern(row[column])})
-				}
+			if value, ok := sheet.ParseNumber(row[column], decimal); ok {
+				values = append(values, columnar.DoubleValue(value))
+				continue
 			}
-			values = append(values, value)
+			if !sheet.IsMissing(row[column]) {
+				b.Texts = append(b.Texts, Text{Index: len(values), Text: texts.intern(row[column])})
+			}
+			values = append(values, columnar.Null)
 		}
 		b.Values = values
-		for i := range r.fields {
-			if f := &r.fields[i]; f.cell != nil && !r.appendCell(&vectors[i], f.cell(row), texts) {
+		for _, i := range down {
+			if f := &r.fields[i]; !r.appendCell(&vectors[i], f.cell(row)) {
 				return r.changed(sheet.Place{Line: line, Column: f.name})
 			}
 		}
 		return nil
 	})
+	for _, i := range down {
+		c.strings[i], vectors[i].Data = vectors[i].Data, bytes.Clone(vectors[i].Data)
+	}
 	b.Sample, b.Time, b.Feature, b.Unit, b.Others = vectors[0], vectors[1], vectors[2], vectors[3], vectors[leadingVectors:]
-	for text := range texts {
-		b.textBytes += len(text)
-	}
 	return b, err
-}
-
-// reserve makes room in an empty vector.
-func (v *Vector) reserve(n int) {
-	switch v.Valid = make([]bool, 0, n); v.Type {
-	case String:
-		v.Strings = make([]string, 0, n)
-	case Double:
-		v.Doubles = make([]float64, 0, n)
-	default:
-		v.Ints = make([]int64, 0, n)
-	}
 }
 
 // BytesPerValue estimates the memory that batches need for each value, if their strings are short.
 func (t *Table) BytesPerValue() float64 {
-	const featureBytes = 128
-	r := t.newReading(Span{})
 	perRow := 0
-	for _, v := range r.shared {
-		if !v.Across && v.Type == String {
-			perRow += 18
+	for _, v := range t.newReading(Span{}).shared {
+		if !v.Across && v.Type == columnar.String {
+			perRow += 24
 		} else if !v.Across {
-			perRow += 9
+			perRow += 8
 		}
 	}
-	return 8 + float64(perRow)/float64(t.plan.width()) + float64(featureBytes*len(t.Features))/float64(t.Rows)
+	return 8 + float64(perRow)/float64(t.plan.width())
 }
 
 // appendCell adds a cell to v, and reports whether it fits v's type.
-func (r *reading) appendCell(v *Vector, cell []byte, texts interner) bool {
-	valid := false
-	switch v.Type {
-	case String:
-		v.Strings, valid = append(v.Strings, texts.intern(cell)), len(cell) > 0
-	case Int, Double:
-		var number float64
-		if number, valid = sheet.ParseNumber(cell, r.spelling.decimal); v.Type == Int {
-			v.Ints = append(v.Ints, int64(number))
-		} else {
-			v.Doubles = append(v.Doubles, number)
-		}
-	case Timestamp:
-		var micros int64
+func (r *reading) appendCell(v *Vector, cell []byte) bool {
+	x := columnar.Null
+	switch {
+	case len(cell) == 0:
+	case v.Type == columnar.String:
+		x = v.KeepRepeated(cell)
+	case v.Type == columnar.Timestamp:
 		if date, ok := sheet.ReadDate(cell); ok {
-			wall, ok := date.In(r.spelling.order)
-			micros, valid = wall.UnixMicro(), ok
+			if wall, ok := date.In(r.spelling.order); ok {
+				x = columnar.IntValue(wall.UnixMicro())
+			}
 		}
-		v.Ints = append(v.Ints, micros)
+	default:
+		if number, ok := sheet.ParseNumber(cell, r.spelling.decimal); ok && v.Type == columnar.Double {
+			x = columnar.DoubleValue(number)
+		} else if ok {
+			x = columnar.IntValue(int64(number))
+		}
 	}
-	v.Valid = append(v.Valid, valid)
-	return valid || sheet.IsMissing(cell)
+	v.Values = append(v.Values, x)
+	return x != columnar.Null || sheet.IsMissing(cell)
 }
 
 // interner makes equal cells share one string.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
 )
 
 // clues holds the first cell of each form in a column.
@@ -152,7 +153,7 @@ func settleOrder(file *sheet.File, times, others *clues, given sheet.DateOrder) 
 }
 
 // typeOf gives a column the narrowest type that holds every cell.
-func (s spelling) typeOf(c *clues) Type {
+func (s spelling) typeOf(c *clues) columnar.Type {
 	wrongMark, wrongOrder := sheet.CommaOnly, sheet.MonthFirstOnly
 	if s.decimal == sheet.Comma {
 		wrongMark = sheet.PointOnly
@@ -162,13 +163,13 @@ func (s spelling) typeOf(c *clues) Type {
 	}
 	switch {
 	case c.empty():
-		return String
+		return columnar.String
 	case c.all(func(form sheet.Form) bool { return form == sheet.Whole }):
-		return Int
+		return columnar.Int64
 	case c.numbers() && c[wrongMark] == nil:
-		return Double
+		return columnar.Double
 	case c.dates() && c[wrongOrder] == nil:
-		return Timestamp
+		return columnar.Timestamp
 	}
-	return String
+	return columnar.String
 }

@@ -8,13 +8,15 @@ import (
 
 	"github.com/vcf2pq/vcf2pq/internal/assay"
 	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
 )
 
 // findings is what the first pass learns from some rows.
 type findings struct {
 	rows, skipped int
 	texts         int64
-	ids, features map[string]*sighting
+	ids           map[string]*sighting
+	features      columnar.Vector // of each row; the whole file has a featureTally instead
 	values, times clues
 	others        []clues
 }
@@ -50,15 +52,18 @@ func counts(names map[string]*sighting) []Count {
 }
 
 func (p *plan) newFindings() *findings {
-	return &findings{ids: map[string]*sighting{}, features: map[string]*sighting{}, others: make([]clues, len(p.others))}
+	return &findings{ids: map[string]*sighting{}, others: make([]clues, len(p.others))}
 }
 
 // survey is the first pass. It finds every fault, so that Read fails only if the file changes or cannot be read.
 func (t *Table) survey(ctx context.Context, options Options) error {
 	p := t.plan
-	all := p.newFindings()
+	all, features := p.newFindings(), &featureTally{}
 	err := pass(ctx, p, nil, p.surveyChunk, func(f *findings) error {
 		all.merge(f)
+		for _, feature := range f.features.Values {
+			features.add(f.features.Text(feature), int64(p.width()))
+		}
 		return nil
 	})
 	if err != nil {
@@ -67,20 +72,23 @@ func (t *Table) survey(ctx context.Context, options Options) error {
 	if all.rows == 0 {
 		return t.file.Errorf(sheet.Place{Line: p.line}, "no rows of data follow the header; export the file again")
 	}
+	for _, feature := range p.feature.across {
+		features.add([]byte(feature), int64(all.rows))
+	}
 	if err := p.surveyAcross(all); err != nil {
 		return err
 	}
 	if t.spelling, err = settleSpelling(t.file, all, options); err != nil {
 		return err
 	}
-	t.fileRows, t.Rows, t.Features = all.rows, int64(all.rows)*int64(p.width()), counts(all.features)
+	t.fileRows, t.Rows, t.Features = all.rows, int64(all.rows)*int64(p.width()), features.counts()
 
 	names := columnNames{}
 	for _, column := range assay.Leading(t.Width == 0) {
 		names.add(column.Name)
 	}
 	for i, f := range p.others {
-		t.Columns = append(t.Columns, Column{Name: names.add(f.name), Type: t.spelling.typeOf(&all.others[i]), Empty: all.others[i].empty()})
+		t.Columns = append(t.Columns, Column{columnar.Column{Name: names.add(f.name), Type: t.spelling.typeOf(&all.others[i])}, all.others[i].empty()})
 	}
 	if p.titles > 0 {
 		t.Notes = append(t.Notes, fmt.Sprintf("rows left out above line %d: %d", p.line, p.titles))
@@ -96,6 +104,8 @@ func (t *Table) survey(ctx context.Context, options Options) error {
 
 func (p *plan) surveyChunk(c *chunk) (*findings, error) {
 	f := p.newFindings()
+	f.features.Values, f.features.Data = make([]columnar.Value, 0, len(c.records)), c.scratch(0)
+	defer func() { c.strings[0] = f.features.Data }() // the chunk is not used again until its findings have been
 	var err error
 	f.skipped, err = p.eachRow(c, func(line int, row [][]byte) error {
 		if err := p.checkNames(line, row); err != nil {
@@ -107,7 +117,7 @@ func (p *plan) surveyChunk(c *chunk) (*findings, error) {
 			tally(f.ids, p.id.cell(row)).add(seen)
 		}
 		if p.feature.cell != nil {
-			tally(f.features, p.feature.cell(row)).add(seen)
+			f.features.SetText(f.rows-1, p.feature.cell(row))
 		}
 		for _, column := range p.values {
 			form := sheet.NumberForm(row[column])
@@ -137,9 +147,6 @@ func (p *plan) surveyAcross(f *findings) error {
 	for _, id := range p.id.across {
 		tally(f.ids, []byte(id)).add(seen)
 	}
-	for _, feature := range p.feature.across {
-		tally(f.features, []byte(feature)).add(seen)
-	}
 	for i := range p.others {
 		for _, text := range p.others[i].across {
 			f.others[i].observe(&p.others[i], p.others[i].line, []byte(text))
@@ -160,9 +167,6 @@ func (f *findings) merge(later *findings) {
 	f.texts += later.texts
 	for id, seen := range later.ids {
 		tally(f.ids, []byte(id)).add(*seen)
-	}
-	for feature, seen := range later.features {
-		tally(f.features, []byte(feature)).add(*seen)
 	}
 	f.values.merge(&later.values)
 	f.times.merge(&later.times)
