@@ -25,7 +25,7 @@ type CompactOptions struct {
 	Progress func(done, total int64)
 }
 
-// Compact merges the parts of each partition into few sorted ones, and the files of each small table into one.
+// Compact merges the parts of each partition into few sorted ones, and the files of each small table and assay into one.
 // It leaves alone what would not gain. No query's result changes, and other writers wait only for its commit.
 func Compact(ctx context.Context, dir string, options CompactOptions) (*Change, error) {
 	m, err := beginMaintenance(ctx, dir, Options{Resources: options.Resources, Layout: options.Layout, Progress: options.Progress})
@@ -51,6 +51,9 @@ func Compact(ctx context.Context, dir string, options CompactOptions) (*Change, 
 		}
 		if all {
 			m.recordLayout(state)
+		}
+		if err := m.compactAssays(ctx, state); err != nil {
+			return err
 		}
 		if m.tx.RewriteTables = state.TablesAreSplit(); !all && !m.tx.RewriteTables && maps.Equal(before, state.Paths()) {
 			return store.ErrNoChange

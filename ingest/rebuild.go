@@ -54,7 +54,13 @@ func Rebuild(ctx context.Context, dir string, options RebuildOptions) (*Change, 
 		if err := m.checkArchives(ctx, state); err != nil {
 			return err
 		}
-		return m.rebuildVariants(ctx, state)
+		if err := m.rebuildVariants(ctx, state); err != nil {
+			return err
+		}
+		if err := m.rebuildAssays(ctx, state); err != nil {
+			return err
+		}
+		return m.rebuildGenes(ctx, state)
 	})
 }
 

@@ -91,6 +91,11 @@ func (r *removal) run(ctx context.Context, state *store.State) error {
 	if err := r.drop(ctx, state, doomed); err != nil {
 		return err
 	}
+	notes, err := r.dropAssays(ctx, state, r.sources, r.samples, r.purge)
+	if err != nil {
+		return err
+	}
+	r.note(notes...)
 	forgetSources(state, func(id int32) bool { return r.sources[id] })
 	if r.purge {
 		if err := r.purgeVariants(ctx, before, state); err != nil {

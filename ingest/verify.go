@@ -141,11 +141,19 @@ func (v *verifier) run(ctx context.Context, survey *store.Survey) error {
 	for _, o := range v.state.Origins {
 		v.progress.total += o.Size
 	}
+	problems := make([]error, len(files))
 	if err := v.inParallel(ctx, len(files), func(ctx context.Context, i int) error {
-		v.reportTable(v.checkFile(ctx, files[i]))
+		problems[i] = v.checkFile(ctx, files[i])
 		return nil
 	}); err != nil {
 		return err
+	}
+	// A damaged file is named once.
+	if errors.Join(problems[len(files)-len(v.state.Attachments):]...) == nil {
+		problems = append(problems, verifyAssays(ctx, v.bucket, v.state, v.deep)...)
+	}
+	for _, problem := range problems {
+		v.reportTable(problem)
 	}
 	tables, err := v.checkParts(ctx)
 	if err != nil {
