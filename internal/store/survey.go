@@ -52,7 +52,7 @@ func (f folder) survey(ctx context.Context, bucket blob.Bucket) (*Survey, error)
 	for {
 		state, err := ReadState(ctx, bucket)
 		if err != nil {
-			return nil, err
+			return nil, f.explainLoss(err)
 		}
 		s, paths := &Survey{State: state}, state.Paths()
 		folders := []string{"archive", "assays", "index"}

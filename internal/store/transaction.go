@@ -80,12 +80,21 @@ func (f folder) checkWritable(ctx context.Context, create bool) error {
 	bucket := Local(string(f))
 	defer func() { _ = bucket.Close() }()
 	if _, err = readManifest(ctx, bucket); !create || !errors.Is(err, ErrNotAStore) {
-		return err
+		return f.explainLoss(beyondRebuild(err))
 	}
 	if !begun && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != WorkFolder }) {
-		return errors.New("the folder is not empty and is not a store: choose a new or empty one")
+		return f.explainLoss(fmt.Errorf("the folder is not empty and is %w: choose a new or empty one", ErrNotAStore))
 	}
 	return nil
+}
+
+// explainLoss tells a store that has lost its manifest from a folder that never had one.
+func (f folder) explainLoss(err error) error {
+	catalogs, _ := fs.Glob(os.DirFS(string(f)), "meta/catalog-*")
+	if !errors.Is(err, ErrNotAStore) || catalogs == nil || exists(f.journal()) || exists(f.path(manifestPath)) {
+		return err
+	}
+	return beyondRebuild(fmt.Errorf("%s: %w", manifestPath, fs.ErrNotExist))
 }
 
 // lockBriefly makes the work folder if needed, and takes the brief lock.
