@@ -84,6 +84,10 @@ func (q *query) namedColumn(ctx context.Context, given string) (column, error) {
 		return q.labelColumn()
 	case name == "POS0":
 		return q.zeroBasedColumn(), nil
+	case name == "TYPE":
+		return q.typeColumn(), nil
+	case name == "TGT":
+		return q.basesColumn(), nil
 	case name == "INFO":
 		return q.infoColumn(), nil
 	case given == "QUAL":
@@ -98,7 +102,7 @@ func (q *query) namedColumn(ctx context.Context, given string) (column, error) {
 }
 
 func (q *query) unknownColumn(name string) error {
-	names := strings.Fields("genotype zygosity CHROM POS END ID REF ALT QUAL FILTER INFO SAMPLE GT")
+	names := strings.Fields("genotype zygosity CHROM POS END ID REF ALT QUAL FILTER INFO TYPE SAMPLE GT TGT")
 	for t, columns := range q.plan.Schema {
 		for _, c := range columns {
 			if c.Shape != columnar.MapValue {
@@ -129,18 +133,6 @@ func (f *frame) span(t schema.Table) (first, end int) {
 		}
 	}
 	return min(first, end), end
-}
-
-// zeroBasedColumn returns POS counted from 0, as BED has it.
-func (q *query) zeroBasedColumn() column {
-	c := q.storedColumn(schema.Variants, schema.Pos)
-	c.view = func(f *frame, scratch *columnar.Vector) table.View {
-		for record := range f.batch.Records {
-			scratch.Set(record, columnar.IntValue(f.batch.Pos(record)-1))
-		}
-		return table.View{Vector: scratch, Rows: f.records}
-	}
-	return c
 }
 
 // storedColumn returns a column of a table.

@@ -109,7 +109,7 @@ func (s *plainSink) nextFrame(b *batch.Batch) {
 		return
 	}
 	s.records, s.calls, s.samples = s.records[:0], s.calls[:0], s.samples[:0]
-	source, start := int32(-1), int32(0)
+	source, start, order := int32(-1), int32(0), []int32(nil)
 	for ; s.next < b.Records && len(s.records) < windowRows; s.next++ {
 		record, calls := s.next, b.CallSpan(s.next)
 		if !s.picked.record(record) {
@@ -119,20 +119,26 @@ func (s *plainSink) nextFrame(b *batch.Batch) {
 			s.records, s.calls, s.samples = append(s.records, int32(record)), append(s.calls, -1), append(s.samples, -1)
 			continue
 		}
-		if s.withNames && b.Source(record) != source {
+		if b.Source(record) != source {
 			source = b.Source(record)
-			start = s.namesOf(s.chosen[source].samples)
+			if order = s.chosen[source].order; s.withNames {
+				start = s.namesOf(s.chosen[source].samples)
+			}
 		}
-		s.addCalls(int32(record), calls, start)
+		s.addCalls(int32(record), calls, start, order)
 	}
 	s.frame.rows, s.frame.records, s.frame.calls, s.frame.samples = len(s.records), s.records, s.calls, s.samples
 }
 
 // addCalls adds a row for each picked call of a record whose samples begin at start in names.
-func (s *plainSink) addCalls(record int32, calls columnar.Span, start int32) {
+func (s *plainSink) addCalls(record int32, calls columnar.Span, start int32, order []int32) {
 	first, most := len(s.calls), calls.End-calls.Start
 	rows, n := slices.Grow(s.calls, most)[:first+most], first
-	for call := calls.Start; call < calls.End; call++ {
+	for i := range most {
+		call := calls.Start + i
+		if order != nil {
+			call = calls.Start + int(order[i])
+		}
 		rows[n] = int32(call)
 		n += int(columnar.BoolValue(s.picked.call(call)))
 	}

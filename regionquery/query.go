@@ -18,6 +18,7 @@ type Query struct {
 	// Sources limits the query to the sources with these IDs. With one, contigs are spelled and ordered as in its file.
 	Sources []int32
 	// Samples limits the query to these sample IDs, or with ExcludeSamples to all others. Nil means all.
+	// A record's calls come in the order of the list.
 	// A source that has samples, but none of these, gives no records.
 	Samples        []string
 	ExcludeSamples bool

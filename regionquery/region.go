@@ -41,7 +41,7 @@ func (r Region) interval() interval.Interval {
 }
 
 // ParseRegion reads chr1, chr1:100 (one base), chr1:100-200, chr1:100-, chr1:-200 or chr1:100:T:A (one allele).
-// Numbers may hold commas. It needs the store because a contig's name may hold colons;
+// Numbers may hold commas, or be written as 5k, 1.5M or 1e6. It needs the store because a contig's name may hold colons;
 // {name}:100-200 settles any doubt.
 func (s *Store) ParseRegion(text string) (Region, error) {
 	if name, rest, closed := strings.Cut(strings.TrimPrefix(text, "{"), "}"); strings.HasPrefix(text, "{") && closed && (rest == "" || rest[0] == ':') {
@@ -97,8 +97,8 @@ func parseRange(text, contig, rest string) (Region, error) {
 	}
 	fields := strings.Split(rest[1:], ":")
 	first, last, ranged := strings.Cut(fields[0], "-")
-	start, startOK := interval.Position(first)
-	end, endOK := interval.Position(last)
+	start, startOK := interval.Length(first)
+	end, endOK := interval.Length(last)
 	region := Base(contig, start)
 	switch {
 	case startOK && !ranged && len(fields) == 3 && fields[1] != "" && fields[2] != "":
@@ -117,24 +117,29 @@ func parseRange(text, contig, rest string) (Region, error) {
 
 // ParseRegions reads regions separated by commas, so their numbers cannot hold any.
 func (s *Store) ParseRegions(list string) (regions []Region, err error) {
-	previous := ""
-	for text := range strings.SplitSeq(list, ",") {
+	texts := strings.Split(list, ",")
+	for i, text := range texts {
 		if text = strings.TrimSpace(text); text == "" {
 			continue
 		}
-		region, err := s.ParseRegion(text)
-		if group, _, _ := strings.Cut(text, "-"); err != nil && len(group) == 3 && strings.Contains(previous, ":") {
-			if _, numeric := interval.Position(group); numeric {
-				return nil, invalid("in the list %q commas separate regions: write its numbers without them", list)
-			}
+		if i+1 < len(texts) && strings.Contains(text, ":") && s.endsNumber(texts[i+1]) {
+			return nil, invalid("in the list %q commas separate regions: write its numbers without them", list)
 		}
+		region, err := s.ParseRegion(text)
 		if err != nil {
 			return nil, err
 		}
-		regions, previous = append(regions, region), text
+		regions = append(regions, region)
 	}
 	if regions == nil {
 		return nil, invalid("the list of regions is empty")
 	}
 	return regions, nil
+}
+
+// endsNumber reports whether what follows a comma is the next three digits of a number, rather than a contig.
+func (s *Store) endsNumber(text string) bool {
+	group, _, _ := strings.Cut(text, "-")
+	_, numeric := interval.Position(group)
+	return numeric && len(group) == 3 && len(s.spellingsOf(text)) == 0
 }

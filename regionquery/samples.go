@@ -2,6 +2,7 @@ package regionquery
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/vcf2pq/vcf2pq/internal/scan"
 	"github.com/vcf2pq/vcf2pq/internal/store"
@@ -13,6 +14,8 @@ type chosenCalls struct {
 	scan.Calls
 	// samples has the sample ID of each of those calls, in the order of the file.
 	samples *store.Samples
+	// order has the indexes of those calls in the order of the query's Samples, or is nil if that is the file's.
+	order []int32
 }
 
 func (q *query) chooseSamples() error {
@@ -20,16 +23,16 @@ func (q *query) chooseSamples() error {
 	if err != nil {
 		return err
 	}
-	found := make(map[string]bool, len(q.Samples))
-	for _, id := range q.Samples {
-		found[id] = false
+	listed := make(map[string]*listedSample, len(q.Samples))
+	for i, id := range slices.Backward(q.Samples) {
+		listed[id] = &listedSample{place: i}
 	}
 	q.chosen = make(map[int32]*chosenCalls, len(sources))
 	lists := map[*store.Samples]*chosenCalls{}
 	for _, source := range sources {
 		calls := lists[source.Samples]
 		if calls == nil {
-			calls = q.chooseCalls(source.Samples, found)
+			calls = q.chooseCalls(source.Samples, listed)
 			lists[source.Samples] = calls
 		}
 		if !calls.Skip {
@@ -37,26 +40,35 @@ func (q *query) chooseSamples() error {
 		}
 	}
 	for _, id := range q.Samples {
-		if !found[id] {
+		if !listed[id].found {
 			return fmt.Errorf("there is no sample %q: %s", id, suggest.Hint(id, store.SampleIDs(sources), "region -l lists them"))
 		}
+	}
+	if len(q.sources) == 0 && len(sources) > 0 && q.ExcludeSamples {
+		q.warn("every sample is excluded, so no record is left: -G gives the records without samples")
 	}
 	return nil
 }
 
-// chooseCalls applies the query's samples to a list, and marks in found those that it has.
-func (q *query) chooseCalls(all *store.Samples, found map[string]bool) *chosenCalls {
-	calls := &chosenCalls{scan.Calls{Stored: all.Count()}, all}
+// listedSample is where the query first lists a sample, and whether a source has it.
+type listedSample struct {
+	place int
+	found bool
+}
+
+// chooseCalls applies the query's samples to a list, and marks as found those that it has.
+func (q *query) chooseCalls(all *store.Samples, listed map[string]*listedSample) *chosenCalls {
+	calls := &chosenCalls{Calls: scan.Calls{Stored: all.Count()}, samples: all}
 	if q.Samples == nil {
 		return calls
 	}
 	var ids []string
 	for i, id := range all.IDs() {
-		_, listed := found[id]
-		if listed {
-			found[id] = true
+		sample := listed[id]
+		if sample != nil {
+			sample.found = true
 		}
-		if listed != q.ExcludeSamples {
+		if (sample != nil) != q.ExcludeSamples {
 			ids, calls.Chosen = append(ids, id), append(calls.Chosen, int32(i))
 		}
 	}
@@ -64,6 +76,12 @@ func (q *query) chooseCalls(all *store.Samples, found map[string]bool) *chosenCa
 		calls.Chosen, calls.Skip = nil, len(ids) == 0 && !q.ExcludeSamples
 	} else {
 		calls.samples, calls.Skip = store.NewSamples(ids), len(ids) == 0
+	}
+	if byPlace := func(a, b string) int { return listed[a].place - listed[b].place }; !q.ExcludeSamples && !slices.IsSortedFunc(ids, byPlace) {
+		for i := range ids {
+			calls.order = append(calls.order, int32(i))
+		}
+		slices.SortFunc(calls.order, func(a, b int32) int { return byPlace(ids[a], ids[b]) })
 	}
 	return calls
 }

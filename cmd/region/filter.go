@@ -30,6 +30,9 @@ func (f *filterFlags) bind(flags *pflag.FlagSet, query *regionquery.Query) {
 }
 
 func (f *filterFlags) resolve(query *regionquery.Query) (err error) {
+	if slices.ContainsFunc(f.filters, func(use string) bool { return strings.ContainsRune(use, '%') && strings.ContainsAny(use, `\[ `) }) {
+		return cli.Usagef("-f keeps records by FILTER, as in bcftools view: choose columns with -c, as in -c CHROM,POS,INFO/AF")
+	}
 	for _, list := range []struct {
 		flag string
 		uses []string

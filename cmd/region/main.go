@@ -67,6 +67,7 @@ func run(ctx context.Context, args []string) error {
 	r.where.bind(flags, &r.query)
 	r.samples.Bind(flags)
 	flags.Int32SliceVar(&r.query.Sources, "source", nil, "read only the sources with these `IDs`")
+	flags.Lookup("source").DefValue = "" // else the help shows an empty list
 	r.filter.bind(flags, &r.query)
 	r.alleles.bind(flags, &r.query)
 	r.output.bind(flags, &r.query)
@@ -81,7 +82,7 @@ func run(ctx context.Context, args []string) error {
 		_, err = fmt.Print(help, cli.FlagHelp(flags))
 		return err
 	case err != nil:
-		return cli.UsageError{Err: err}
+		return explainFlag(err)
 	case *version:
 		_, err = fmt.Println("region", cli.Version())
 		return err
@@ -90,8 +91,10 @@ func run(ctx context.Context, args []string) error {
 		return err
 	case flags.NArg() == 0:
 		return cli.Usagef("name a store")
+	case flags.Changed("columns") && len(r.query.Columns) == 0:
+		return cli.Usagef("-c names no column")
 	}
-	if err := checkStandardInput(flags, r.where); err != nil {
+	if err := r.checkStandardInput(); err != nil {
 		return err
 	}
 	return r.answer(ctx, flags.Arg(0), flags.Args()[1:])
@@ -123,8 +126,8 @@ func (r *request) answer(ctx context.Context, location string, regions []string)
 }
 
 // checkStandardInput refuses two readers of it, of which the second would get nothing.
-func checkStandardInput(flags *pflag.FlagSet, where whereFlags) error {
-	paths := slices.Concat(where.files, where.geneFiles, []string{flags.Lookup("samples-file").Value.String()})
+func (r *request) checkStandardInput() error {
+	paths := slices.Concat(r.where.files, r.where.geneFiles, r.samples.Files())
 	if len(slices.DeleteFunc(paths, func(path string) bool { return path != "-" && path != "^-" })) > 1 {
 		return cli.Usagef("only one of the files can be standard input")
 	}

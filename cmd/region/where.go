@@ -97,34 +97,16 @@ func (f *whereFlags) resolveGenes(query *regionquery.Query) error {
 type bases int64
 
 func (b *bases) Set(text string) error {
-	digits := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(text), "bp"), "b")
-	if n, ok := interval.Position(digits); ok {
-		*b = bases(n)
-		return nil
+	n, ok := interval.Length(strings.TrimSuffix(strings.ToLower(text), "bp"))
+	if !ok {
+		return errors.New("give a length such as 5000 or 5kb")
 	}
-	for unit, exponent := range map[string]string{"k": "e3", "m": "e6"} {
-		number, ok := strings.CutSuffix(digits, unit)
-		if n, err := strconv.ParseFloat(number+exponent, 64); ok && err == nil && n >= 0 && n < 1e15 {
-			*b = bases(n)
-			return nil
-		}
-	}
-	return errors.New("give a length such as 5000 or 5kb")
+	*b = bases(n)
+	return nil
 }
 
 func (b *bases) Type() string   { return "length" }
 func (b *bases) String() string { return strconv.FormatInt(int64(*b), 10) }
-
-// explainArgument replaces the error for an argument that is not a region, where it is a common slip.
-func explainArgument(store *regionquery.Store, arg string, err error) error {
-	if _, listErr := store.ParseRegions(arg); listErr == nil && strings.Contains(arg, ",") {
-		return cli.Usagef("%q is several regions: give them as separate arguments, or with -r", arg)
-	}
-	if info, statErr := os.Stat(arg); statErr == nil && !info.IsDir() {
-		return cli.Usagef("%q is a file, not a region: give it with -R", arg)
-	}
-	return err
-}
 
 func readRegions(store *regionquery.Store, path string, format regionquery.RegionFormat) (*regionquery.RegionFile, error) {
 	if path == "-" {

@@ -11,30 +11,31 @@ import (
 
 // SampleFlags is -s and -S.
 type SampleFlags struct {
-	flags      *pflag.FlagSet
-	list, file string
+	lists, files []string
 }
 
 // Bind adds the flags to a set.
 func (s *SampleFlags) Bind(flags *pflag.FlagSet) {
-	s.flags = flags
-	flags.StringVarP(&s.list, "samples", "s", "", "keep the samples in this comma `list`, or with a leading ^ all others")
-	flags.StringVarP(&s.file, "samples-file", "S", "", "the same from a `file`, one name a line")
+	flags.StringArrayVarP(&s.lists, "samples", "s", nil, "keep the samples in this comma `list`, or with a leading ^ all others")
+	flags.StringArrayVarP(&s.files, "samples-file", "S", nil, "the same from a `file`, one name a line")
 }
+
+// Files returns the arguments of -S.
+func (s *SampleFlags) Files() []string { return s.files }
 
 // Names returns the names, nil if neither flag was given, and whether they are the ones to leave out.
 func (s *SampleFlags) Names() (names []string, exclude bool, err error) {
-	switch listed, filed := s.flags.Changed("samples"), s.flags.Changed("samples-file"); {
-	case listed && filed:
-		return nil, false, Usagef("give -s or -S, not both")
-	case listed:
-		list, exclude := strings.CutPrefix(s.list, "^")
+	switch {
+	case len(s.lists)+len(s.files) > 1:
+		return nil, false, Usagef("give one -s or one -S, with all of the samples")
+	case len(s.lists) == 1:
+		list, exclude := strings.CutPrefix(s.lists[0], "^")
 		if list == "" {
 			return nil, false, Usagef("-s names no sample")
 		}
 		return strings.Split(list, ","), exclude, nil
-	case filed:
-		path, exclude := strings.CutPrefix(s.file, "^")
+	case len(s.files) == 1:
+		path, exclude := strings.CutPrefix(s.files[0], "^")
 		names = []string{}
 		err = lines.ReadFile(path, func(line string) error {
 			name, _, _ := strings.Cut(strings.TrimSpace(line), "\t") // bcftools allows a second column

@@ -1,6 +1,8 @@
 package filter
 
 import (
+	"cmp"
+	"iter"
 	"strings"
 
 	"github.com/vcf2pq/vcf2pq/internal/batch"
@@ -14,11 +16,22 @@ const (
 	snpType Types = 1 << iota
 	mnpType
 	indelType
+	otherType
 	breakendType
 	overlapType
-	otherType
 	refType // a record has it only if it has no other
 )
+
+// Names yields the types as bcftools query prints them.
+func (t Types) Names() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i, name := range [...]string{"SNP", "MNP", "INDEL", "OTHER", "BND", "OVERLAP", "REF"} {
+			if t&(1<<i) != 0 && !yield(name) {
+				return
+			}
+		}
+	}
+}
 
 func parseType(name string) (Types, error) {
 	switch strings.ToLower(name) {
@@ -61,18 +74,20 @@ func AnyType(names []string) (*Condition, error) {
 // typeComparison is TYPE="snp", which every allele must be, or TYPE~"snp", which one must.
 func typeComparison(op operator, wanted Types) *Condition {
 	return onRecords(func(_ *Evaluator, b *batch.Batch, pass []bool) {
-		refs, alts := &b.Variants[schema.Ref], &b.Variants[schema.Alt]
 		for record := range pass {
-			var found Types
-			for _, alt := range alts.List(record) {
-				found |= TypeOf(refs.TextAt(record), alts.Text(alt))
-			}
-			if found &^= refType; found == 0 {
-				found = refType
-			}
+			found := TypesOf(b, record)
 			pass[record] = (found == wanted || op.matches() && found&wanted != 0) != op.negated()
 		}
 	}, schema.Ref, schema.Alt)
+}
+
+// TypesOf returns the types of a record's alleles.
+func TypesOf(b *batch.Batch, record int) (found Types) {
+	ref, alts := b.Variants[schema.Ref].TextAt(record), &b.Variants[schema.Alt]
+	for _, alt := range alts.List(record) {
+		found |= TypeOf(ref, alts.Text(alt))
+	}
+	return cmp.Or(found&^refType, refType)
 }
 
 // TypeOf classes an allele as htslib 1.16 does.

@@ -17,7 +17,6 @@ import (
 	"strings"
 
 	"github.com/vcf2pq/vcf2pq/internal/lines"
-	"github.com/vcf2pq/vcf2pq/schema"
 )
 
 // Interval is the bases of a contig from Start to End, 1-based and inclusive. It is empty if End is Start - 1.
@@ -188,24 +187,4 @@ func looksNumeric(text string) bool {
 
 func notPosition(column int, text string) error {
 	return fmt.Errorf("column %d, %q, is not a position: write a whole number in full, or start the line with # if it is a comment", column, text)
-}
-
-// Position reads a whole number that may have commas between its thousands. One past any contig is capped.
-func Position(text string) (n int64, ok bool) {
-	digits, grouped := 0, false
-	for i := range len(text) {
-		switch c := text[i]; {
-		case c >= '0' && c <= '9':
-			if digits++; n > schema.MaxPosition/10 {
-				n = schema.MaxPosition
-			} else {
-				n = min(n*10+int64(c-'0'), schema.MaxPosition)
-			}
-		case c == ',' && (digits == 3 || !grouped && digits > 0 && digits < 3):
-			digits, grouped = 0, true
-		default:
-			return 0, false // 100,200 may be a number, but 1000,200 is a slip
-		}
-	}
-	return n, digits == 3 || !grouped && digits > 0
 }
