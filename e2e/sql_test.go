@@ -100,6 +100,15 @@ func TestSQLRegionEqualsSplit(t *testing.T) {
 	checkRegionMacro(t, mergeStore(t, "-\n1 7 rs7 AT CT,A . . ."), "1")
 }
 
+func TestSQLRegionFindsAllelesAndAliases(t *testing.T) {
+	t.Parallel()
+	dir := mergeStore(t, "a\nMT 4 . CAT C . . . GT 0/1\nMT 5 . ATT AT,CTT . . . GT 1/2\nMT 5 . A <DEL> . . END=9 GT 1", "b\nchrM 1 . A <*> . . END=9 GT 0")
+	rows := checkRegionMacro(t, dir, "chrM:5:AT:A", "M:5:att:ctt", "{chrMT}:5:A:<DEL>", "MT:5:A:G", "chrM:6")
+	if n := strings.Count(rows, "\ta\t"); n != 6 {
+		t.Errorf("found %d alleles, want 6:\n%s", n, rows)
+	}
+}
+
 func TestSQLRegionEqualsSplitOnCorpus(t *testing.T) {
 	t.Parallel()
 	large := judge.Corpus(t, "large")

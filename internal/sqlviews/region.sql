@@ -6,12 +6,16 @@ records AS NOT MATERIALIZED (
   WHERE list_contains({{$at}}['contigs'], chrom) AND pos <= {{$at}}['high']
 ),
 inside AS (FROM records WHERE end_pos >= {{$at}}['low']),
+named AS (
+  SELECT r['low'] AS pos, r['low'] AS end_pos, r['ref'] AS ref, [r['alt']] AS alt, false AS ref_block FROM (SELECT {{$at}} AS r)
+),
 wanted AS MATERIALIZED (
   SELECT chrom, pos, end_pos, ref, alt FROM vcf2pq_split('inside') WHERE end_pos >= {{$at}}['low']
+    AND ((SELECT ref = '' FROM named) OR (pos, ref, alt) IN (SELECT (pos, ref, alt) FROM vcf2pq_split('named')))
   GROUP BY ALL
   UNION ALL BY NAME
   SELECT error(if(len(r.contigs) = 0, 'the store has no contig for the region ' || spec,
-    'a region is chr1, chr1:100, chr1:100-200 or chr1:100-, with its start first, and not ' || coalesce(spec, 'NULL')))::VARCHAR AS chrom
+    'a region is chr1, chr1:100, chr1:100-200, chr1:100- or chr1:100:T:A, with its start first, and not ' || coalesce(spec, 'NULL')))::VARCHAR AS chrom
   FROM (SELECT {{$at}} AS r) WHERE NOT coalesce(len(r.contigs) > 0 AND r.low <= r.high, false)
 ),
 -- A deletion may start before the region, among records and blocks that end before it.

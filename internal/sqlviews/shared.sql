@@ -44,7 +44,7 @@ END;
 -- What the spellings of a contig have in common.
 CREATE OR REPLACE MACRO vcf2pq_contig_key(contig) AS regexp_replace(regexp_replace(contig, '^chr(.)', '\1'), '^MT$', 'M');
 
--- The contigs, folders and bases that a region stands for. Each line of known is a contig, a tab and its folder.
+-- The contigs, folders, bases and allele that a region stands for. Each line of known is a contig, a tab and its folder.
 -- A list of one element gives a name to a value and stays a constant, which lets DuckDB prune by the result.
 CREATE OR REPLACE MACRO vcf2pq_locate(spec, known) AS [
   [{
@@ -52,14 +52,16 @@ CREATE OR REPLACE MACRO vcf2pq_locate(spec, known) AS [
     folders: ['chrom_part=' || split_part(line, chr(9), 2) FOR line IN lines],
     low: CASE WHEN p['low'] = '' AND (p['colon'] = '' OR p['high'] <> '') THEN 0 ELSE try_cast(replace(p['low'], ',', '') AS BIGINT) END,
     high: CASE WHEN p['high'] = '' AND (p['colon'] = '' OR p['dash'] <> '') THEN 4611686018427387904
-      ELSE try_cast(replace(if(p['dash'] = '', p['low'], p['high']), ',', '') AS BIGINT) END
+      ELSE try_cast(replace(if(p['dash'] = '', p['low'], p['high']), ',', '') AS BIGINT) END,
+    ref: p['ref'], alt: p['alt']
   } FOR lines IN [[
     line FOR line IN split(known, chr(10))
     IF vcf2pq_contig_key(split_part(line, chr(9), 1)) = vcf2pq_contig_key(p['braced'] || p['plain'])
   ]]][1]
   FOR p IN [regexp_extract(
     if(contains(chr(10) || known, chr(10) || spec || chr(9)), '{' || spec || '}', spec),
-    '^(?:\{(.*)\}|(.*?))(?:(:)(\d{1,3}(?:,\d{3})+|\d*)(-?)(\d{1,3}(?:,\d{3})+|\d*))?$', ['braced', 'plain', 'colon', 'low', 'dash', 'high'])]
+    '^(?:\{(.*)\}|(.*?))(?:(:)(\d{1,3}(?:,\d{3})+|\d*)(?:(-)(\d{1,3}(?:,\d{3})+|\d*)|:([A-Za-z]+):([^:]+))?)?$',
+    ['braced', 'plain', 'colon', 'low', 'dash', 'high', 'ref', 'alt'])]
 ][1];
 
 -- The files in some folders. With none it gives all, since read_parquet needs some.
