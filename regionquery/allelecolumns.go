@@ -36,25 +36,58 @@ func (s *alleleScan) alleleColumn(ctx context.Context, name string, bySample boo
 	if name != "status" {
 		c, err = s.column(ctx, name)
 	}
-	switch {
+	list, index, subscripted := cutSubscript(c.Name)
+	switch name = canonical(c.Name); {
 	case err != nil:
 		return alleleColumn{}, err
 	case c.perCall && !bySample:
-		return alleleColumn{}, invalid("the column %s belongs to calls, and these rows are alleles: use --split, without -G", name)
+		return alleleColumn{}, invalid("the column %s belongs to calls, and these rows are alleles: use --split, without -G", c.Name)
+	case subscripted:
+		whole, err := s.alleleColumn(ctx, list, bySample)
+		return alleleElement(c.Column, whole, index), err
 	case name == "status":
 		return alleleColumn{c.Column, statusView}, nil
+	case name == labelName || name == "POS0":
+		return spanColumn(c), nil
 	case c.names:
 		return s.sampleColumn(c.Column), nil
-	case followsGenotype(s.plan.Schema, c.Name):
+	case followsGenotype(s.plan.Schema, name):
 		return alleleColumn{c.Column, func(r *alleleRows, scratch *columnScratch) table.View {
 			return c.view(&frame{batch: &batch.Batch{Genotypes: r.sweeper.Genotypes, Codes: r.code}, rows: r.rows}, &scratch.vector)
 		}}, nil
 	}
-	if own, ok := identityColumn(c.Column, s.plan.Schema.Named(schema.Variants, c.Name)); ok {
+	if own, ok := identityColumn(c.Column, s.plan.Schema.Named(schema.Variants, name)); ok {
 		return own, nil
 	}
 	s.needs.origins = bySample
 	return s.recordColumn(ctx, c)
+}
+
+// alleleElement returns one element of a column's split form, so that AD[1] is the depth of the row's allele.
+func alleleElement(c table.Column, whole alleleColumn, index int) alleleColumn {
+	return alleleColumn{c, func(r *alleleRows, scratch *columnScratch) table.View {
+		return elementView(whole.Column, whole.view(r, scratch), r.rows, index)
+	}}
+}
+
+// elementView returns one element of each row of a view.
+func elementView(c table.Column, whole table.View, rows, index int) table.View {
+	// With a key, any column but a map has elements, and the query's own column has refused a map already.
+	element, _ := elementColumn(column{Column: c, key: c.Name, view: func(*frame, *columnar.Vector) table.View { return whole }}, index)
+	return element.view(&frame{rows: rows, records: whole.Rows}, new(columnar.Vector))
+}
+
+// spanColumn returns a column that follows from where a record lies, as if each allele were a record.
+func spanColumn(c column) alleleColumn {
+	return alleleColumn{c.Column, func(r *alleleRows, scratch *columnScratch) table.View {
+		spans := batch.Batch{Records: len(r.alleles), Variants: make([]columnar.Vector, schema.SiteColumns)}
+		spans.Variants[schema.Chrom].SetText(0, r.chunk.Batch.Chrom(0))
+		for i, a := range r.alleles {
+			spans.Variants[schema.Pos].Set(i, columnar.IntValue(a.Pos))
+			spans.Variants[schema.EndPos].Set(i, columnar.IntValue(a.End))
+		}
+		return c.view(&frame{batch: &spans, rows: r.rows, records: r.allele}, &scratch.vector)
+	}}
 }
 
 func (s *alleleScan) sampleColumn(c table.Column) alleleColumn {
@@ -112,16 +145,16 @@ func (s *alleleScan) recordColumn(ctx context.Context, c column) (alleleColumn, 
 	// These tell of whichever record decided. Other columns of variants would be about another allele.
 	anyRecord := c.perCall || stored >= schema.Filtered && stored < schema.SiteColumns
 	return alleleColumn{field.Column, func(r *alleleRows, scratch *columnScratch) table.View {
-		b := r.chunk.Batch
-		f := frame{batch: b, rows: r.rows, records: r.listing, calls: r.call}
+		f := frame{batch: r.chunk.Batch, rows: r.rows, records: r.listing, calls: r.call}
 		if anyRecord {
 			f.records = r.record
 		}
 		whole := c.view(&f, &scratch.vector)
-		if field.numbers == nil {
+		if !field.picks() {
 			return whole
 		}
 		scratch.rows = scratch.rows[:0]
+		picker := field.picker(&f, whole, table.View{Vector: &scratch.picked})
 		from, number, made := -1, int32(0), 0
 		for row := range r.rows {
 			if r.number[row] == 0 || whole.Row(row) < 0 {
@@ -130,11 +163,12 @@ func (s *alleleScan) recordColumn(ctx context.Context, c column) (alleleColumn, 
 			}
 			if whole.Row(row) != from || r.number[row] != number {
 				from, number = whole.Row(row), r.number[row]
-				field.pick(&scratch.picked, made, whole.Vector, from, b, allele.Listing{Record: r.record[row], Number: number})
+				picker.pick(made, from, allele.Listing{Record: r.record[row], Number: number})
 				made++
 			}
 			scratch.rows = append(scratch.rows, int32(made-1))
 		}
-		return table.View{Vector: &scratch.picked, Rows: scratch.rows}
+		picker.picked.Rows = scratch.rows
+		return picker.picked
 	}}, err
 }

@@ -7,7 +7,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vcf2pq/vcf2pq/internal/allele"
-	"github.com/vcf2pq/vcf2pq/internal/batch"
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
 	"github.com/vcf2pq/vcf2pq/internal/table"
 	"github.com/vcf2pq/vcf2pq/internal/vcf"
@@ -19,7 +18,14 @@ type alleleField struct {
 	table.Column
 	// numbers has each source's Number. It is nil if no source relates the column's values to alleles.
 	numbers map[int32]allele.Number
+	// whole is the column as the records have it.
+	whole table.Column
+	// entries, if the column is made of an annotation such as CSQ, tells which allele each element is about.
+	entries *entryAlleles
 }
+
+// picks reports whether an allele has only some of its record's values.
+func (f *alleleField) picks() bool { return f.numbers != nil || f.entries != nil }
 
 // eachHeader gives a function the header of each of the query's sources, in order.
 func (q *query) eachHeader(ctx context.Context, take func(source int32, h *vcf.Header)) error {
@@ -91,21 +97,21 @@ func standardNumber(k fieldKey) string {
 	return ""
 }
 
-// alleleField returns a column's split form. It is a scalar if every source that has the field gives it Number=A.
-func (n *fieldNumbers) alleleField(ctx context.Context, c column) (alleleField, error) {
-	field, k := alleleField{Column: c.Column}, fieldKey{table: schema.Variants}
-	if c.perCall {
-		k.table = schema.Calls
-	}
-	i := n.plan.Schema.Named(k.table, c.Name)
-	if i < 0 || c.Shape != columnar.List || n.plan.Schema[k.table][i].Key == "" {
+// alleleField returns a column's split form. It is a scalar if every source that declares the field gives it Number=A.
+func (n *fieldNumbers) alleleField(ctx context.Context, c column) (field alleleField, err error) {
+	field = alleleField{Column: c.Column, whole: c.Column}
+	if c.Shape != columnar.List && (c.Shape != columnar.Scalar || c.Type != columnar.String) {
 		return field, nil
 	}
-	if k.key = n.plan.Schema[k.table][i].Key; n.declared == nil {
+	if field.entries, err = n.entryAlleles(ctx, c); err != nil || field.entries != nil || c.key == "" {
+		return field, err
+	}
+	if n.declared == nil {
 		if err := n.read(ctx); err != nil {
 			return field, err
 		}
 	}
+	k := fieldKey{c.table(), c.key}
 	numbers, scalar, standard := map[int32]allele.Number{}, true, standardNumber(k)
 	for source, declared := range n.declared {
 		number := declared[k]
@@ -117,27 +123,14 @@ func (n *fieldNumbers) alleleField(ctx context.Context, c column) (alleleField, 
 		}
 		scalar = scalar && (number == "" || number == "A")
 	}
-	if len(numbers) > 0 {
-		if field.numbers = numbers; scalar {
-			field.Shape = columnar.Scalar
+	if len(numbers) == 0 {
+		return field, nil
+	}
+	if field.numbers = numbers; scalar {
+		field.Shape = columnar.Scalar
+		for source := range n.declared {
+			numbers[source] = allele.PerAlt
 		}
 	}
 	return field, nil
-}
-
-// pick sets a row of dst to those values of a list in src that concern one ALT of a record.
-func (f *alleleField) pick(dst *columnar.Vector, row int, src *columnar.Vector, from int, b *batch.Batch, listing allele.Listing) {
-	var room [4]columnar.Value
-	record := int(listing.Record)
-	values := f.numbers[b.Source(record)].Pick(room[:0], src.List(from), int(listing.Number), len(b.Variants[schema.Alt].List(record)))
-	for _, x := range values {
-		if f.Type == columnar.String && x != columnar.Null {
-			x = dst.Keep(src.Text(x))
-		}
-		if f.Shape == columnar.Scalar {
-			dst.Set(row, x)
-			return
-		}
-		dst.Extend(row, x)
-	}
 }

@@ -127,6 +127,7 @@ func (q *query) alleleResult(ctx context.Context, keyed bool) (r result, err err
 	if len(names) == 0 {
 		names = strings.Fields(layout.defaults)
 	}
+	names = q.withLabel(names)
 	var columns []alleleColumn
 	for _, name := range names {
 		if slices.ContainsFunc(layout.own, func(c alleleColumn) bool { return c.Name == name }) && !s.Matrix {

@@ -50,6 +50,9 @@ type alleleNeeds struct {
 }
 
 func (q *query) newAlleleScan(ctx context.Context) (s *alleleScan, err error) {
+	if err := q.searchAllSources(); err != nil {
+		return nil, err
+	}
 	s = &alleleScan{fieldNumbers: fieldNumbers{query: q}, samples: q.sampleIDs(), numbers: make(map[int32][]int32, len(q.sources)), oneCohort: true}
 	index := indexOf(s.samples)
 	lists := map[*store.Samples][]int32{}

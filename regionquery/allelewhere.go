@@ -11,6 +11,7 @@ import (
 	"github.com/vcf2pq/vcf2pq/internal/batch"
 	"github.com/vcf2pq/vcf2pq/internal/part"
 	"github.com/vcf2pq/vcf2pq/internal/scan"
+	"github.com/vcf2pq/vcf2pq/internal/store"
 	"github.com/vcf2pq/vcf2pq/partition"
 	"github.com/vcf2pq/vcf2pq/schema"
 )
@@ -32,6 +33,22 @@ type alleleName struct {
 func (r Region) alleleName() alleleName {
 	a := allele.Split(r.Start, r.Start, []byte(r.Ref), []byte(r.Alt))
 	return alleleName{partition.Key(r.Contig), a.Pos, string(a.Ref), string(a.Alt)}
+}
+
+// searchAllSources lets a named allele be found in the sources that have none of the chosen samples,
+// since "does this person have it" must have an answer where only others do. Their calls are not read.
+func (q *query) searchAllSources() (err error) {
+	if q.Samples == nil || !slices.ContainsFunc(q.Regions, Region.namesAllele) {
+		return nil
+	}
+	none := store.NewSamples(nil)
+	q.sources, err = q.store.sources(q.Sources)
+	for _, source := range q.sources {
+		if q.chosen[source.ID] == nil {
+			q.chosen[source.ID] = &chosenCalls{scan.Calls{Stored: source.Samples.Count(), Chosen: []int32{}}, none}
+		}
+	}
+	return err
 }
 
 func (q *query) wantedAlleles(ctx context.Context) (w wantedAlleles, err error) {

@@ -56,7 +56,10 @@ func (q *query) annotator(ctx context.Context, request Annotation) (*annotator, 
 	other.plan.Columns.Add(schema.Variants, allele.Columns()...)
 	a := &annotator{fieldNumbers: fieldNumbers{query: other}}
 	for _, name := range request.Columns {
-		if columns := other.plan.Schema; columns.Named(schema.Variants, name) < 0 && len(columns.Keyed(schema.Variants)[name]) > 0 {
+		if _, _, subscripted := cutSubscript(name); subscripted {
+			return nil, invalid("%s: drop the subscript, since each allele gets its own values", name)
+		}
+		if columns := other.plan.Schema; canonical(name) == name && columns.Named(schema.Variants, name) < 0 && len(columns.Keyed(schema.Variants)[name]) > 0 {
 			name = "INFO/" + name
 		}
 		c, err := other.column(ctx, name)
@@ -73,7 +76,8 @@ func (q *query) annotator(ctx context.Context, request Annotation) (*annotator, 
 		if field.Type == columnar.Flag {
 			field.Type = columnar.Bool // so that an allele that is not there is not false
 		}
-		field.Name = strings.TrimPrefix(schema.ColumnName(schema.Variants, request.Name+"_"+strings.TrimPrefix(c.Name, "info_")), "info_")
+		name = strings.TrimPrefix(strings.TrimPrefix(c.Name, "info_"), "INFO/")
+		field.Name = strings.TrimPrefix(schema.ColumnName(schema.Variants, request.Name+"_"+name), "info_")
 		a.sources, a.fields = append(a.sources, c), append(a.fields, field)
 	}
 	a.foreign, err = q.compareAssemblies(request)
@@ -111,9 +115,9 @@ func (q *query) compareAssemblies(request Annotation) (foreign map[string]bool, 
 
 // annotations is what one annotator has at the positions of a chunk.
 type annotations struct {
-	// alleles ascends by position, and has a row in each of the vectors.
+	// alleles ascends by position, and has a row in each of the views.
 	alleles []allele.Allele
-	vectors []columnar.Vector
+	views   []table.View
 	bases   []byte
 }
 
@@ -138,7 +142,9 @@ func lookUpAnnotations(ctx context.Context, annotators []*annotator, chunk *alle
 }
 
 func (a *annotator) lookUp(ctx context.Context, contig string, positions []scan.Interval, found *annotations) error {
-	found.vectors = make([]columnar.Vector, len(a.fields))
+	for range a.fields {
+		found.views = append(found.views, table.View{Vector: new(columnar.Vector), Verbatim: new(columnar.Vector)})
+	}
 	snapshot, plan := a.store.snapshot, a.plan
 	spellings := a.store.spellingsOf(contig)
 	used := slices.IndexFunc(spellings, func(i int) bool { return snapshot.Contigs[i].Used })
@@ -159,9 +165,9 @@ func (a *annotator) lookUp(ctx context.Context, contig string, positions []scan.
 
 // add appends the alleles of a batch of the other store.
 func (a *annotator) add(found *annotations, b *batch.Batch) {
-	views := make([]table.View, len(a.sources))
+	pickers, whole := make([]*valuePicker, len(a.sources)), &frame{batch: b, rows: b.Records}
 	for i, c := range a.sources {
-		views[i] = c.view(&frame{batch: b, rows: b.Records}, new(columnar.Vector))
+		pickers[i] = a.fields[i].picker(whole, c.view(whole, new(columnar.Vector)), found.views[i])
 	}
 	keep := func(bases []byte) []byte {
 		found.bases = append(found.bases, bases...)
@@ -171,32 +177,43 @@ func (a *annotator) add(found *annotations, b *batch.Batch) {
 		for number, split := range allele.Listed(b, record) {
 			row := len(found.alleles)
 			found.alleles = append(found.alleles, allele.Allele{Pos: split.Pos, End: split.End, Ref: keep(split.Ref), Alt: keep(split.Alt)})
-			for i := range a.fields {
-				field, dst, from := &a.fields[i], &found.vectors[i], views[i].Row(record)
-				switch {
+			for _, p := range pickers {
+				switch from := p.from.Row(record); {
 				case from < 0:
-				case field.numbers != nil:
-					field.pick(dst, row, views[i].Vector, from, b, allele.Listing{Record: int32(record), Number: number})
-				case a.sources[i].Type == columnar.Flag:
-					dst.Set(row, columnar.BoolValue(views[i].Vector.At(from) == 1))
+				case p.picks():
+					p.pick(row, from, allele.Listing{Record: int32(record), Number: number})
+				case p.whole.Type == columnar.Flag:
+					p.picked.Vector.Set(row, columnar.BoolValue(p.from.Vector.At(from) == 1))
 				default:
-					dst.CopyRows(field.Column.Column, row, views[i].Vector, columnar.Span{Start: from, End: from + 1})
+					copyCell(&p.Column, &p.picked, row, &p.from, from)
 				}
 			}
 		}
 	}
 }
 
+// copyCell copies a row of a view's vector, with any text that stands for it.
+func copyCell(c *table.Column, dst *table.View, row int, src *table.View, from int) {
+	dst.Vector.CopyRows(c.Column, row, src.Vector, columnar.Span{Start: from, End: from + 1})
+	if src.Verbatim == nil || src.Verbatim.At(from) == columnar.Null {
+		return
+	}
+	if dst.Verbatim == nil {
+		dst.Verbatim = new(columnar.Vector)
+	}
+	dst.Verbatim.SetText(row, src.Verbatim.TextAt(from))
+}
+
 // row returns the first row of a field that is about an allele and has a value, a set flag before one that is not, or -1.
-func (n *annotations) row(a *allele.Allele, field int, c *table.Column) int32 {
-	v, found := &n.vectors[field], int32(-1)
+func (n *annotations) row(a *allele.Allele, field int, c *table.Column) int {
+	v, found := &n.views[field], -1
 	for i := sort.Search(len(n.alleles), func(i int) bool { return n.alleles[i].Pos >= a.Pos }); i < len(n.alleles) && n.alleles[i].Pos == a.Pos; i++ {
 		switch {
 		case !n.alleles[i].Equal(a):
-		case c.Type == columnar.Bool && v.At(i) == 0:
-			found = int32(i)
-		case c.Shape == columnar.Scalar && v.At(i) != columnar.Null || v.List(i) != nil:
-			return int32(i)
+		case c.Type == columnar.Bool && v.Vector.At(i) == 0:
+			found = i
+		case !v.Null(c, i) || v.Verbatim.At(i) != columnar.Null:
+			return i
 		}
 	}
 	return found
@@ -206,13 +223,13 @@ func (s *alleleScan) annotationColumns() (columns []alleleColumn) {
 	for at, a := range s.annotators {
 		for i, field := range a.fields {
 			columns = append(columns, alleleColumn{field.Column, func(r *alleleRows, scratch *columnScratch) table.View {
-				found := &r.annotated[at]
+				found, view := &r.annotated[at], table.View{Vector: &scratch.vector, Rows: r.allele}
 				for row := range r.alleles {
-					if from := int(found.row(&r.alleles[row].Allele, i, &field.Column)); from >= 0 {
-						scratch.vector.CopyRows(field.Column.Column, row, &found.vectors[i], columnar.Span{Start: from, End: from + 1})
+					if from := found.row(&r.alleles[row].Allele, i, &field.Column); from >= 0 {
+						copyCell(&field.Column, &view, row, &found.views[i], from)
 					}
 				}
-				return table.View{Vector: &scratch.vector, Rows: r.allele}
+				return view
 			}})
 		}
 	}

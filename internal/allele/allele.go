@@ -43,6 +43,30 @@ func Listed(b *batch.Batch, record int) iter.Seq2[int32, Allele] {
 	}
 }
 
+// Annotated returns the number of the ALT that an annotation of a record names, or 0. Where an indel's alleles
+// all begin with the same base, VEP drops it, and writes - for what is then empty.
+func Annotated(b *batch.Batch, record int, name []byte, vep bool) int32 {
+	ref, alts := b.Variants[schema.Ref].TextAt(record), &b.Variants[schema.Alt]
+	indel, anchored := false, vep && len(ref) > 0
+	for _, x := range alts.List(record) {
+		if alt := alts.Text(x); len(alt) > 0 && string(alt) != "*" && !schema.Unspecified(alt) {
+			indel, anchored = indel || len(alt) != len(ref), anchored && alt[0] == ref[0]
+		}
+	}
+	for i, x := range alts.List(record) {
+		alt := alts.Text(x)
+		if indel && anchored && len(alt) > 0 && alt[0] == ref[0] {
+			if alt = alt[1:]; len(alt) == 0 {
+				alt = []byte("-")
+			}
+		}
+		if bytes.Equal(alt, name) {
+			return int32(i + 1)
+		}
+	}
+	return 0
+}
+
 // Symbolic reports whether an ALT is a symbolic allele or a breakend rather than a sequence.
 func Symbolic(alt []byte) bool {
 	for _, c := range alt {
