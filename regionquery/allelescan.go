@@ -29,6 +29,8 @@ type alleleScan struct {
 	wanted     wantedAlleles
 	annotators []*annotator
 	alleleFilter
+	// byID says that records are chosen by ID, which another record of the same allele may lack.
+	byID bool
 	// sitesOnly is DropGenotypes, which is cleared so that the filter still picks calls.
 	sitesOnly bool
 
@@ -65,7 +67,7 @@ func (q *query) newAlleleScan(ctx context.Context) (s *alleleScan, err error) {
 		lists[samples], s.numbers[source.ID] = numbers, numbers
 		s.oneCohort = s.oneCohort && len(numbers) == len(s.samples)
 	}
-	s.sitesOnly, q.DropGenotypes = q.DropGenotypes, false
+	s.byID, s.sitesOnly, q.DropGenotypes = q.IDs != nil, q.DropGenotypes, false
 	if s.alleleFilter, err = q.divideFilter(ctx); err != nil {
 		return nil, err
 	}
@@ -94,7 +96,7 @@ func (s *alleleScan) finishPlan(ctx context.Context) error {
 	if s.decides() {
 		plan.Columns.Add(schema.Calls, schema.Allele1)
 	}
-	if s.oneCohort || !s.decides() {
+	if s.oneCohort && !s.byID || !s.decides() {
 		return nil
 	}
 	if err := s.widenTargets(ctx); err != nil {
@@ -105,8 +107,10 @@ func (s *alleleScan) finishPlan(ctx context.Context) error {
 		plan.Columns.Add(schema.Variants, s.chooser.Columns...)
 	}
 	plan.Sieve, plan.MayMatch, plan.ByPos = nil, nil, false
-	s.evidence = allele.EvidenceColumns(plan.Schema)
-	plan.Columns.Add(schema.Calls, s.evidence...)
+	if !s.oneCohort {
+		s.evidence = allele.EvidenceColumns(plan.Schema)
+		plan.Columns.Add(schema.Calls, s.evidence...)
+	}
 	return nil
 }
 

@@ -201,7 +201,7 @@ func (s *alleleVCFSink) appendInfo(text []byte, row int) []byte {
 		switch x := view.Vector.At(row); {
 		case c.Type == columnar.Bool && x == 1:
 			text = append(append(text, c.Name...), ';')
-		case c.Type != columnar.Bool && (c.Shape == columnar.Scalar && x != columnar.Null || view.Vector.List(row) != nil):
+		case c.Type != columnar.Bool && hasCell(&c, view, row):
 			c.Separator = ','
 			text = append(append(text, c.Name...), '=')
 			at := len(text)

@@ -192,6 +192,11 @@ func (a *annotator) add(found *annotations, b *batch.Batch) {
 	}
 }
 
+// hasCell reports whether a row of a view's vector has a value, or text that stands for one.
+func hasCell(c *table.Column, v *table.View, row int) bool {
+	return !v.Null(c, row) || v.Verbatim != nil && v.Verbatim.At(row) != columnar.Null
+}
+
 // copyCell copies a row of a view's vector, with any text that stands for it.
 func copyCell(c *table.Column, dst *table.View, row int, src *table.View, from int) {
 	dst.Vector.CopyRows(c.Column, row, src.Vector, columnar.Span{Start: from, End: from + 1})
@@ -212,7 +217,7 @@ func (n *annotations) row(a *allele.Allele, field int, c *table.Column) int {
 		case !n.alleles[i].Equal(a):
 		case c.Type == columnar.Bool && v.Vector.At(i) == 0:
 			found = i
-		case !v.Null(c, i) || v.Verbatim.At(i) != columnar.Null:
+		case hasCell(c, v, i):
 			return i
 		}
 	}
