@@ -45,7 +45,7 @@ func (q *query) searchAllSources() (err error) {
 	q.sources, err = q.store.sources(q.Sources)
 	for _, source := range q.sources {
 		if q.chosen[source.ID] == nil {
-			q.chosen[source.ID] = &chosenCalls{scan.Calls{Stored: source.Samples.Count(), Chosen: []int32{}}, none}
+			q.chosen[source.ID] = &chosenCalls{Calls: scan.Calls{Stored: source.Samples.Count(), Chosen: []int32{}}, samples: none}
 		}
 	}
 	return err

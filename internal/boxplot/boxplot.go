@@ -70,7 +70,7 @@ func Draw(panels []Panel) []byte {
 func (c *canvas) panel(p Panel, width float64) {
 	const centred = `text-anchor="middle"`
 	scale := newScale(p.Groups)
-	c.text(width/2, -16, centred+` font-size="13" font-weight="bold"`, shorten(p.Title, width))
+	c.text(width/2, -16, centred+` font-size="13" font-weight="bold"`, shorten(p.Title, 0.85*width)) // bold is wider
 	c.text(-plotHeight/2, 16-left, centred+` transform="rotate(-90)"`, shorten(p.Axis, plotHeight+top))
 	for _, tick := range scale.ticks {
 		c.line(0, scale.y(tick), width, scale.y(tick), "#e6e6e6", 1)
