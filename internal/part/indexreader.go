@@ -51,10 +51,17 @@ type groupIndex struct {
 
 // ReadStripe decodes the pages section of a stripe of p.
 func ReadStripe(r *wire.Reader, p *Part, s *schema.Schema, entry *StripeEntry) (*StripeIndex, error) {
+	if entry.Blocks+entry.Groups*schema.FormatExtra > len(r.Rest()) { // a block or chunk takes a byte or more
+		r.Fail()
+		return nil, r.Err()
+	}
 	x := &StripeIndex{part: p, Blocks: make([]Block, entry.Blocks), groups: make([]groupIndex, entry.Groups)}
 	for i := range x.Blocks {
-		x.Blocks[i].read(r)
-		x.Blocks[i].stripe = x
+		b := &x.Blocks[i]
+		if b.read(r); b.Records < 1 || b.Records > p.Records || b.Calls < 0 || b.Calls > p.Calls {
+			r.Fail()
+		}
+		b.stripe = x
 	}
 	var next [2]int
 	for n := range x.groups {

@@ -94,6 +94,9 @@ func (p *Part) Read(r *wire.Reader) {
 	for t := range p.Bytes {
 		p.Bytes[t], p.Sums[t] = r.Int(), r.Sum()
 	}
+	if p.Records == 0 || uint64(p.Records|p.Calls|p.Bytes[0]|p.Bytes[1]) >= 1<<46 { // negative, or beyond any disk
+		r.Fail()
+	}
 	p.Head = r.Section()
 	p.Sources = make(SourceSet, r.Count())
 	for i := range p.Sources {

@@ -178,6 +178,9 @@ func (r *Reader) readPage(dst *columnar.Vector, b *Block, t schema.Table, column
 		return err
 	}
 	load := func(at place) (columnar.Stored, error) {
+		if at.Offset < 0 || at.Offset > b.stripe.part.Bytes[t]-at.Length {
+			return columnar.Stored{}, fmt.Errorf("%w: the side index puts a page outside the file", columnar.ErrDamaged)
+		}
 		r.raw = slices.Grow(r.raw[:0], int(at.Length))[:at.Length]
 		r.Bytes += at.Length
 		_, err := r.Files[t].ReadAt(r.raw, at.Offset)

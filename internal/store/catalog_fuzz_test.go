@@ -64,7 +64,7 @@ func FuzzCatalog(f *testing.F) {
 			}
 		}
 		for i := range parts {
-			if memory := parts[i].ReadMemory(catalog.Schema); memory > 1<<30 {
+			if memory := parts[i].ReadMemory(catalog.Schema); memory <= 0 || memory > 1<<30 {
 				t.Fatalf("%+v would take %d bytes to read", parts[i], memory)
 			}
 		}
