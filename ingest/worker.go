@@ -62,8 +62,8 @@ type contigUse struct {
 // convert sorts and encodes a chunk.
 func (w *worker) convert(j *job, s *source, data []byte) *converted {
 	c := &converted{}
-	if c.err = w.chunk.Scan(s.parse.Header, data); c.err != nil {
-		return c
+	if err := w.chunk.Scan(s.parse.Header, data); err != nil {
+		return &converted{err: w.firstFault(s, err)}
 	}
 	c.lines, c.findings[0] = w.chunk.Lines, w.chunk.Findings
 	c.contigs = w.sort(j)
@@ -73,13 +73,27 @@ func (w *worker) convert(j *job, s *source, data []byte) *converted {
 		c.pieces, c.err = w.encode(c.contigs, j.out.TargetSize)
 		if c.err != nil {
 			w.source = nil // its parser and encoder stopped half way
-			return c
+			return &converted{err: w.firstFault(s, c.err)}
 		}
 		if len(w.parser.Promotions) == 0 {
 			c.findings[1] = w.parser.Findings
 			return c
 		}
 	}
+}
+
+// firstFault returns the fault of the chunk's earliest bad line. The known one may be later,
+// since a chunk is scanned whole and then parsed in sorted order.
+func (w *worker) firstFault(s *source, known error) error {
+	slices.SortFunc(w.chunk.Loci, func(a, b vcf.Locus) int { return cmp.Compare(a.Line, b.Line) })
+	parser := vcf.NewParser(s.parse, s.currentSchema(nil))
+	for _, l := range w.chunk.Loci {
+		if err := parser.Parse(&w.chunk, l, 0); err != nil {
+			return err
+		}
+		parser.Reset()
+	}
+	return known
 }
 
 // sort puts the chunk's records in order of partition, contig and position, keeping the order of equals.

@@ -110,8 +110,10 @@ func (h *Header) addLine(raw []byte) (done bool, err error) {
 	}
 	line := string(EscapeInvalid(raw))
 	switch {
-	case strings.HasPrefix(line, "#CHROM"):
+	case strings.HasPrefix(line, "#CHROM"), strings.HasPrefix(strings.ToUpper(line[:min(len(line), 10)]), "#CHROM\tPOS"):
 		return true, h.setColumns(line)
+	case strings.HasPrefix(line, `"#`):
+		return false, errorAt(h.Lines, "", raw, "the line is in quotes, as a spreadsheet saves it, and that changes values too: use the original file")
 	case strings.Contains(line, "\r#CHROM"):
 		return false, errorAt(h.Lines, "", nil, "lines end in a bare carriage return: save the file with LF or CRLF")
 	case line[0] != '#':
