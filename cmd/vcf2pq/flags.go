@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"runtime/debug"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"github.com/vcf2pq/vcf2pq/ingest"
 	"github.com/vcf2pq/vcf2pq/internal/cli"
 	"github.com/vcf2pq/vcf2pq/internal/lines"
+	"github.com/vcf2pq/vcf2pq/internal/remote"
 )
 
 // This file has the flags that several commands share.
@@ -85,20 +88,50 @@ func (f *inputFlags) resolve(args []string) (inputs []ingest.Input, err error) {
 				return nil, cli.Usagef("standard input can be read only once")
 			}
 			inputs[len(inputs)-1].Reader, stdinUsed = os.Stdin, true
+		} else if isMissing(path) {
+			return nil, fmt.Errorf("%s: no such file or directory", path)
 		}
 	}
 	if f.filesFrom != "" {
-		err = lines.ReadFile(f.filesFrom, func(line string) error {
-			path, id, _ := strings.Cut(strings.TrimSpace(line), "\t")
-			inputs = append(inputs, ingest.Input{Path: strings.TrimSpace(path), SampleID: strings.TrimSpace(id)})
-			return nil
-		})
-		if err == nil && len(inputs) == len(args) {
-			err = fmt.Errorf("--files-from: %s names no file", f.filesFrom)
+		listed, err := readInputs(f.filesFrom)
+		if err != nil {
+			return nil, fmt.Errorf("--files-from: %w", err)
 		}
+		inputs = append(inputs, listed...)
 	}
+	if len(inputs) == 0 {
+		return nil, cli.Usagef("name a VCF or BCF file, or - for standard input")
+	}
+	return inputs, nil
+}
+
+// isMissing finds a mistyped path before hours are spent on the inputs that come before it.
+func isMissing(path string) bool {
+	if remote.IsURL(path) {
+		return false
+	}
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+func readInputs(list string) (inputs []ingest.Input, err error) {
+	const layout = "a line is a path and, if wanted, a tab and a sample ID"
+	err = lines.ReadFile(list, func(line string) error {
+		switch columns := lines.Columns(strings.TrimSpace(line), "\t"); {
+		case len(columns) == 0:
+		case isMissing(columns[0]):
+			if !strings.HasPrefix(line, "#") {
+				return fmt.Errorf("there is no file %q: %s", columns[0], layout)
+			}
+		case len(columns) > 2:
+			return fmt.Errorf("it has %d columns: %s", len(columns), layout)
+		default:
+			inputs = append(inputs, ingest.Input{Path: columns[0], SampleID: strings.Join(columns[1:], "")})
+		}
+		return nil
+	})
 	if err == nil && len(inputs) == 0 {
-		err = cli.Usagef("name a VCF or BCF file, or - for standard input")
+		err = fmt.Errorf("%s names no file", list)
 	}
 	return inputs, err
 }
@@ -114,12 +147,14 @@ func readRenames(values []string) (map[string]string, error) {
 	}
 	for _, value := range values {
 		var err error
-		if old, id, pair := strings.Cut(value, "="); pair && !isFile(value) {
+		if old, id, pair := strings.Cut(value, "="); pair && isMissing(value) {
 			err = add(old, id)
 		} else {
 			err = lines.ReadFile(value, func(line string) error {
-				columns := lines.Columns(line, 2)
-				if len(columns) != 2 {
+				columns := lines.Columns(line, "\t,; ")
+				if len(columns) == 0 { // a spreadsheet's empty row
+					return nil
+				} else if len(columns) != 2 || columns[0] == "" {
 					return fmt.Errorf("%q is not two columns, the old name and the new", line)
 				}
 				return add(columns[0], columns[1])
@@ -133,9 +168,4 @@ func readRenames(values []string) (map[string]string, error) {
 		}
 	}
 	return renames, nil
-}
-
-func isFile(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -38,8 +38,9 @@ func (s *SampleFlags) Names() (names []string, exclude bool, err error) {
 		path, exclude := strings.CutPrefix(s.files[0], "^")
 		names = []string{}
 		err = lines.ReadFile(path, func(line string) error {
-			name, _, _ := strings.Cut(strings.TrimSpace(line), "\t") // bcftools allows a second column
-			names = append(names, strings.TrimSpace(name))
+			if columns := lines.Columns(strings.TrimSpace(line), "\t"); len(columns) > 0 {
+				names = append(names, columns[0]) // bcftools allows a second column
+			}
 			return nil
 		})
 		if err == nil && len(names) == 0 && !exclude {

@@ -67,29 +67,6 @@ func ReadFile(path string, visit func(line string) error) error {
 	return nil
 }
 
-// Columns splits a line at the first of tab, comma, semicolon and space that gives at least the wanted number
-// of columns. It drops the spaces and quotes around each, and empty columns at the end.
-func Columns(line string, wanted int) []string {
-	line = strings.TrimSpace(line)
-	columns := strings.Fields(line)
-	for _, separator := range []string{"\t", ",", ";"} {
-		if split := strings.Split(line, separator); len(split) >= wanted && len(split) > 1 {
-			columns = split
-			break
-		}
-	}
-	for i, column := range columns {
-		if column = strings.TrimSpace(column); len(column) >= 2 && column[0] == '"' && column[len(column)-1] == '"' {
-			column = column[1 : len(column)-1]
-		}
-		columns[i] = column
-	}
-	for len(columns) > 0 && columns[len(columns)-1] == "" {
-		columns = columns[:len(columns)-1]
-	}
-	return columns
-}
-
 // PlainName returns a file's name in lower case, without the suffix of its compression.
 func PlainName(name string) string {
 	name = strings.ToLower(name)

@@ -7,7 +7,23 @@ import "strings"
 // It drops the spaces and quotes around each column, and empty columns at the end.
 func Split(dst []string, line string) []string {
 	line = strings.Trim(line, " ")
-	separator, first := separatorOf(line), len(dst)
+	return splitAt(dst, line, separatorOf(line))
+}
+
+// Columns is Split for a line whose first column may hold any character, as a path or a sample's name may.
+// The separator is the first of the given ones that the line has outside quotes.
+func Columns(line, separators string) []string {
+	line = strings.Trim(line, " ")
+	for ; len(separators) > 1; separators = separators[1:] {
+		if _, _, found := cut(line, separators[0]); found {
+			break
+		}
+	}
+	return splitAt(nil, line, separators[0])
+}
+
+func splitAt(dst []string, line string, separator byte) []string {
+	first := len(dst)
 	for more := true; more; {
 		var column string
 		column, line, more = cut(line, separator)
