@@ -48,9 +48,7 @@ func TestEachFormatIsReadWholeOrRefused(t *testing.T) {
 			t.Parallel()
 			data := toolOutput(t, command[0], append(command[1:], plain)...)
 			fromPipe := func(data []byte) (string, error) {
-				dir := filepath.Join(t.TempDir(), "store")
-				_, err := ingest.Ingest(t.Context(), dir, []ingest.Input{{Reader: iotest.HalfReader(bytes.NewReader(data))}}, ingest.Options{})
-				return dir, err
+				return ingestPipe(t, iotest.HalfReader(bytes.NewReader(data)), ingest.Options{})
 			}
 			dir, err := fromPipe(data)
 			if err != nil {
