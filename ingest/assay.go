@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/vcf2pq/vcf2pq/internal/assay"
@@ -34,7 +33,7 @@ type AssayOptions struct {
 	// SampleMap is the path of a table of tube or run IDs and their sample IDs.
 	SampleMap string
 
-	// Replace removes the assay's sources that have the name or the bytes of a new file.
+	// Replace removes the assay's source that has the bytes of a new file or, failing that, its name.
 	Replace bool
 	// NoSignRequest reads s3 URLs without credentials.
 	NoSignRequest bool
@@ -255,6 +254,9 @@ func (a *assayAddition) commit(ctx context.Context, state *store.State) error {
 		if s.Settings, err = s.settings.encode(); err != nil {
 			return err
 		}
+		if twin := s.twinIn(state); twin != nil {
+			s.report.Notes = append(s.report.Notes, fmt.Sprintf("the same bytes are source %d, of the sample %q; check --sample", twin.ID, twin.Samples[0]))
+		}
 		origins = append(origins, s.Origin)
 		state.AddOrigin(s.Origin)
 	}
@@ -295,42 +297,4 @@ func (a *assayAddition) matchSamples(state *store.State, added []*store.Origin) 
 	overlap := layout.Match(assay.Samples(added), known)
 	r := &a.report
 	r.StoreSamples, r.Matched, r.Unmatched, r.NearMisses = len(known), overlap.Matched, overlap.Unmatched, overlap.NearMisses
-}
-
-// choose returns the sources that a state lacks, and the IDs of those that they replace.
-func (a *assayAddition) choose(state *store.State) (fresh []*assaySource, replaced map[int32]bool, err error) {
-	name := a.builder.Name
-	for _, other := range assay.Names(&state.Details) {
-		if other != name && strings.EqualFold(other, name) {
-			return nil, nil, fmt.Errorf("the store has the assay %s, and names that differ only in case are one to some systems: use that name, or another", other)
-		}
-	}
-	known, err := recordedAssaySources(state, name)
-	if err != nil {
-		return nil, nil, err
-	}
-	replaced = map[int32]bool{}
-	for _, s := range a.sources {
-		s.report.ID, s.report.Duplicate = s.ID, false
-		if at := slices.IndexFunc(known, func(old *assaySource) bool { return !replaced[old.ID] && s.duplicates(old) }); at >= 0 {
-			s.report.ID, s.report.Duplicate = known[at].ID, true
-			continue
-		}
-		for _, old := range known {
-			switch stored := state.Origin(old.ID) != nil; {
-			case a.replace && stored && s.supersedes(old):
-				replaced[old.ID] = true
-			case s.rereads(old):
-				return nil, nil, fmt.Errorf("%s: the assay has this file as source %d, with other options or without some samples, "+
-					"and would have its rows twice: give --replace, or another name for the assay", s.report.Name, old.ID)
-			}
-		}
-		known, fresh = append(known, s), append(fresh, s)
-	}
-	for _, s := range a.sources {
-		if s.report.Duplicate {
-			delete(replaced, s.report.ID) // this command names it too
-		}
-	}
-	return fresh, replaced, nil
 }

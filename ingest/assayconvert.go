@@ -88,7 +88,7 @@ func (j *job) openAssaySource(ctx context.Context, s *assaySource) (opened opene
 	if s.settings.ReadAs != "" {
 		options.Layout = s.settings.ReadAs // whatever this version would recognise it as
 	}
-	opened.table, err = layout.Open(ctx, layout.Input{Path: j.archivedFile(s.Origin), Name: s.FileName}, options)
+	opened.table, err = layout.Open(ctx, j.layoutInput(s), options)
 	return opened, err
 }
 

@@ -3,18 +3,19 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"reflect"
-	"slices"
+	"regexp"
 	"sync"
 	"time"
 
 	"github.com/vcf2pq/vcf2pq/internal/assay"
 	"github.com/vcf2pq/vcf2pq/internal/assay/layout"
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/disk"
 	"github.com/vcf2pq/vcf2pq/internal/remote"
 	"github.com/vcf2pq/vcf2pq/internal/store"
 )
@@ -30,8 +31,9 @@ type assaySource struct {
 	input     Input // of a new one
 	report    AssaySourceReport
 	mayRepeat bool
-	// namedByFile says that the sample is in the name of the file, as that of salmon is.
-	namedByFile func() bool
+	// givenName is the name that a new one came with, which FileName may conceal.
+	givenName string
+	naming    func() layout.Naming
 }
 
 // assaySettings is an assay source's Settings.
@@ -69,7 +71,7 @@ func listAssaySources(name string, inputs []Input, options *AssayOptions) (sourc
 			}
 		}
 		for _, file := range files {
-			s := &assaySource{Origin: newOrigin(store.KindAssay, file.Name), input: Input{Path: file.Path, Reader: in.Reader}}
+			s := &assaySource{Origin: newOrigin(store.KindAssay, file.Name), input: Input{Path: file.Path, Reader: in.Reader}, givenName: file.Name}
 			s.Assay, s.report.Name, s.settings.Options = name, s.input.name(), options.reading()
 			s.settings.Sample = cmp.Or(in.SampleID, options.Sample)
 			sources = append(sources, s)
@@ -96,11 +98,27 @@ func (a *assayAddition) archive(ctx context.Context, firstID int32, options *Ass
 		if a.sampleMap != nil {
 			s.settings.MapSum = a.sampleMap.SHA256
 		}
-		s.namedByFile = sync.OnceValue(func() bool {
-			return layout.NamesSample(layout.Input{Path: a.archivedFile(s.Origin), Name: s.FileName}, s.settings.Options)
-		})
-		return a.archiveAs(ctx, s.input, s.Origin, firstID+int32(i))
+		s.naming = sync.OnceValue(func() layout.Naming { return layout.NamingOf(a.layoutInput(s), s.settings.Options) })
+		err := a.archiveAs(ctx, s.input, s.Origin, firstID+int32(i))
+		if err == nil && s.settings.Sample != "" && s.input.Reader == nil && s.naming() == layout.NamesPerson {
+			err = a.concealName(s.Origin)
+		}
+		return err
 	})
+}
+
+func (j *job) layoutInput(s *assaySource) layout.Input {
+	return layout.Input{Path: j.archivedFile(s.Origin), Name: cmp.Or(s.givenName, s.FileName)}
+}
+
+var exportSuffix = regexp.MustCompile(`(?i)(\.(csv|tsv|txt|xlsx))?(\.gz)?$`)
+
+// concealName gives a staged source a name that says nothing, but is the same for files of the same name.
+func (j *job) concealName(o *store.Origin) error {
+	staged, sum := j.staging.Path(o.Archive), sha256.Sum256([]byte(o.FileName))
+	o.FileName = fmt.Sprintf("cgm-%x%s", sum[:4], exportSuffix.FindString(o.FileName))
+	o.Archive = store.ArchivePath(o.ID, o.FileName)
+	return disk.Rename(staged, j.staging.Path(o.Archive))
 }
 
 func (j *job) archiveAs(ctx context.Context, in Input, o *store.Origin, id int32) (err error) {
@@ -111,33 +129,6 @@ func (j *job) archiveAs(ctx context.Context, in Input, o *store.Origin, id int32
 		return fmt.Errorf("%s: the file is empty; export it again", in.name())
 	}
 	return nil
-}
-
-// samePart reports whether s takes the same values from its file as old does, for the same person if it names one.
-func (s *assaySource) samePart(old *assaySource) bool {
-	a, b := &s.settings, &old.settings
-	return a.Sheet == b.Sheet && slices.Equal(a.ValueColumns, b.ValueColumns) && (a.Sample == b.Sample || a.Sample == "" || b.Sample == "")
-}
-
-// rereads reports whether s would add the measurements of old again.
-func (s *assaySource) rereads(old *assaySource) bool {
-	return s.SHA256 == cmp.Or(old.DerivedFrom, old.SHA256) && s.samePart(old) &&
-		(s.FileName == old.FileName || s.settings.Sample != "" || !s.namedByFile())
-}
-
-// duplicates reports whether s would add exactly the rows that old has.
-func (s *assaySource) duplicates(old *assaySource) bool {
-	a, b := s.settings.Options, old.settings.Options
-	a.ValueColumns, b.ValueColumns, a.SampleMap, b.SampleMap = nil, nil, nil, nil
-	return s.rereads(old) && reflect.DeepEqual(a, b) && s.settings.MapSum == old.settings.MapSum && len(old.Removed) == 0 && old.DerivedFrom == ""
-}
-
-// supersedes reports whether s is old read in another way, or a newer version of it.
-func (s *assaySource) supersedes(old *assaySource) bool {
-	if s.FileName != old.FileName {
-		return s.rereads(old)
-	}
-	return s.settings.Sheet == old.settings.Sheet && (s.SHA256 == old.SHA256 || s.samePart(old))
 }
 
 // sampleMapOf returns the source that has the sample map with a SHA-256, or what a purge left of it; or nil.

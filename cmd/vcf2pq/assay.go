@@ -72,7 +72,7 @@ func bindAssayFlags(flags *pflag.FlagSet, o *ingest.AssayOptions) {
 	flags.SortFlags = false
 	flags.StringVar(&o.Sample, "sample", "", "the sample `ID` of files about one person")
 	flags.StringVar(&o.SampleMap, "sample-map", "", "map tube or run IDs to sample IDs by this `file`")
-	flags.BoolVar(&o.Replace, "replace", false, "drop the assay's older files that have the same name or bytes")
+	flags.BoolVar(&o.Replace, "replace", false, "drop the assay's older file that has the same bytes or, failing that, the same name")
 	flags.StringVar(&o.Layout, "layout", "", "read files as this `layout`: "+strings.Join(ingest.AssayLayouts(), ", "))
 	flags.StringVar(&o.Sheet, "sheet", "", "read the worksheet with this `name`")
 	flags.StringVar(&o.SampleColumn, "sample-column", "", "the `heading` of the column of sample IDs")

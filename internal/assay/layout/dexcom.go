@@ -8,7 +8,7 @@ import (
 
 // dexcom is the export of Dexcom Clarity. Undated rows at its top hold the wearer's name and birth date,
 // the devices, and alert thresholds, which sit in the glucose column but are not readings.
-var dexcom = layout{name: "dexcom", recognise: func(d *draft) bool { return dexcomHeader(d) != nil }, plan: planDexcom}
+var dexcom = layout{name: "dexcom", recognise: func(d *draft) bool { return dexcomHeader(d) != nil }, plan: planDexcom, naming: NamesPerson}
 
 var (
 	dexcomMeasures = []measureName{{"glucosevalue*", "glucose"}, {"insulinvalue*", "insulin"}, {"carbvalue*", "carbohydrates"}}

@@ -27,6 +27,23 @@ type layout struct {
 	flags     []string // the options naming columns that it heeds
 	recognise func(*draft) bool
 	plan      func(*draft) (*plan, error)
+	naming    Naming
+}
+
+// Naming is what the names of a layout's files say.
+type Naming int
+
+// A file's name says one of these.
+const (
+	NamesNothing Naming = iota
+	NamesSample         // a copy under another name is another sample
+	NamesPerson         // the vendor puts the wearer's name in it, so it must not be recorded
+)
+
+// NamingOf returns what a file's name says. For a file that Open would refuse it may be NamesNothing.
+func NamingOf(input Input, options Options) Naming {
+	_, l, _ := recognise(input, options) // Open reports the error
+	return l.naming
 }
 
 // layouts is in the order of recognition: the particular before the general.
@@ -70,12 +87,7 @@ func Open(ctx context.Context, input Input, options Options) (*Table, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	file, err := sheet.Open(input.Path, sheet.Options{Name: input.Name, Sheet: options.Sheet, Decimal: options.Decimal})
-	if err != nil {
-		return nil, err
-	}
-	d := &draft{file: file, name: input.Name, options: options}
-	l, err := d.layout()
+	d, l, err := recognise(input, options)
 	if err != nil {
 		return nil, err
 	}
@@ -86,14 +98,27 @@ func Open(ctx context.Context, input Input, options Options) (*Table, error) {
 	if err := d.complete(p); err != nil {
 		return nil, err
 	}
-	t := &Table{Layout: l.name, Width: len(p.values), file: file, plan: p}
+	t := &Table{Layout: l.name, Width: len(p.values), file: d.file, plan: p}
 	if err := t.survey(ctx, options); err != nil {
 		return nil, err
 	}
 	return t, nil
 }
 
+func recognise(input Input, options Options) (*draft, layout, error) {
+	file, err := sheet.Open(input.Path, sheet.Options{Name: input.Name, Sheet: options.Sheet, Decimal: options.Decimal})
+	if err != nil {
+		return nil, layout{}, err
+	}
+	d := &draft{file: file, name: input.Name, options: options}
+	l, err := d.layout()
+	return d, l, err
+}
+
 func (d *draft) layout() (layout, error) {
+	if first := d.file.Head[0]; strings.HasPrefix(first.Cells[0], "##fileformat=VCF") {
+		return layout{}, d.file.Errorf(sheet.Place{Line: first.Line}, "this is VCF; add it with vcf2pq ingest")
+	}
 	for _, l := range layouts {
 		if l.name != d.options.Layout && (d.options.Layout != "" || !l.recognise(d)) {
 			continue

@@ -1,7 +1,7 @@
 package layout
 
 // libre is LibreView's export for FreeStyle Libre. The wearer's name and birth date stand above the header.
-var libre = layout{name: "libre", recognise: func(d *draft) bool { return libreHeader(d) != nil }, plan: planLibre}
+var libre = layout{name: "libre", recognise: func(d *draft) bool { return libreHeader(d) != nil }, plan: planLibre, naming: NamesPerson}
 
 var libreMeasures = []measureName{
 	{"historicglucose*", "glucose"},

@@ -3,8 +3,6 @@ package layout
 import (
 	"path"
 	"regexp"
-
-	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
 )
 
 // salmon is one sample's quant.sf, named by its folder.
@@ -13,6 +11,7 @@ var salmon = layout{
 	flags:     []string{valueFlag},
 	recognise: func(d *draft) bool { return salmonHeader(d) != nil },
 	plan:      planSalmon,
+	naming:    NamesSample,
 }
 
 func salmonHeader(d *draft) *header {
@@ -44,10 +43,4 @@ var quantSuffix = regexp.MustCompile(`(?i)([._-]?quant)?(\.genes)?\.(sf|tsv|txt|
 // quantSample returns the sample in a name such as "S1.quant.sf", and "" for salmon's own "quant.sf".
 func quantSample(file string) string {
 	return quantSuffix.ReplaceAllString(file, "")
-}
-
-// NamesSample reports whether a file is salmon's, whose sample is in its name: a copy under another name is another sample.
-func NamesSample(input Input, options Options) bool {
-	file, err := sheet.Open(input.Path, sheet.Options{Name: input.Name, Sheet: options.Sheet})
-	return err == nil && salmonHeader(&draft{file: file}) != nil
 }
