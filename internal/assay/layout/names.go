@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 // Headings that are recognised without a flag, as keys, the likeliest first.
@@ -19,7 +21,7 @@ var (
 
 // key reduces a heading to what people do not vary: "Sample ID" and "sample_id" are both "sampleid".
 func key(heading string) string {
-	return strings.ToLower(strings.Join(words(heading), ""))
+	return strings.ToLower(strings.Join(words(width.Fold.String(heading)), ""))
 }
 
 func words(heading string) []string {
@@ -31,8 +33,8 @@ var unitSuffix = regexp.MustCompile(`^(.*\S)(?:\s+\(([^()]+)\)|\(([^()]*[/%][^()
 
 // cutUnit splits "LDL (mmol/L)".
 func cutUnit(heading string) (name, unit string) {
-	if strings.ContainsAny(heading, ")]") {
-		if parts := unitSuffix.FindStringSubmatch(heading); parts != nil {
+	if strings.ContainsAny(heading, ")]）］") {
+		if parts := unitSuffix.FindStringSubmatch(width.Fold.String(heading)); parts != nil {
 			return parts[1], parts[2] + parts[3] + parts[4]
 		}
 	}

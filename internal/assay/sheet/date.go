@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/text/width"
 )
 
 // DateOrder says how to read 01/02/2024.
@@ -40,6 +42,43 @@ var (
 
 // ReadDate reads a date with an optional time of day.
 func ReadDate(cell []byte) (Date, bool) {
+	if date, ok := readPaddedDate(cell); ok {
+		return date, true
+	}
+	return readSpelledDate(cell)
+}
+
+// readPaddedDate is the shortcut for 2024-02-01 and 01/02/2024, alone or with 08:30 or 08:30:05.
+func readPaddedDate(cell []byte) (date Date, ok bool) {
+	n := len(cell)
+	if n != len("2024-02-01") && n != len("2024-02-01 08:30") && n != len("2024-02-01 08:30:05") {
+		return date, false
+	}
+	ok = true
+	pair := func(at int) int {
+		ok = ok && isDigit(cell[at]) && isDigit(cell[at+1])
+		return int(cell[at]-'0')*10 + int(cell[at+1]-'0')
+	}
+	switch {
+	case cell[4] == cell[7] && (cell[4] == '-' || cell[4] == '/'):
+		date = Date{year: pair(0)*100 + pair(2), month: pair(5), day: pair(8)}
+	case cell[2] == cell[5] && (cell[2] == '-' || cell[2] == '/' || cell[2] == '.'):
+		date = Date{day: pair(0), month: pair(3), year: pair(6)*100 + pair(8), swappable: true, dotted: cell[2] == '.'}
+	default:
+		return date, false
+	}
+	if n > 10 {
+		hour, minute, second := pair(11), pair(14), 0
+		if n > 16 {
+			second = pair(17)
+		}
+		date.clock = time.Duration((hour*60+minute)*60+second) * time.Second
+		ok = ok && (cell[10] == ' ' || cell[10] == 'T') && cell[13] == ':' && cell[n-3] == ':' && hour < 24 && minute < 60 && second < 60
+	}
+	return date, ok && date.Form() != Text
+}
+
+func readSpelledDate(cell []byte) (Date, bool) {
 	const shortest, longest = 5, 64
 	if len(cell) < shortest || len(cell) > longest {
 		return Date{}, false
@@ -47,7 +86,7 @@ func ReadDate(cell []byte) (Date, bool) {
 	if number, ok := ParseNumber([]byte(strings.Replace(string(cell), ",", ".", 1)), Point); ok {
 		return numberedDate(number)
 	}
-	text := strings.ToLower(string(cell))
+	text := strings.ToLower(width.Fold.String(string(cell)))
 	var clock time.Duration
 	if colon := strings.IndexByte(text, ':'); colon >= 0 {
 		day := strings.TrimRight(text[:colon], "0123456789")
@@ -151,13 +190,18 @@ func (d Date) In(order DateOrder) (time.Time, bool) {
 		month, day = day, month
 	}
 	midnight := time.Date(d.year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	return midnight.Add(d.clock), int(midnight.Month()) == month && midnight.Day() == day
+	return midnight.Add(d.clock), inCalendar(d.year, month, day)
+}
+
+func inCalendar(year, month, day int) bool {
+	const shortestMonth = 28
+	return month >= 1 && month <= 12 && day >= 1 &&
+		(day <= shortestMonth || day <= time.Date(year, time.Month(month)+1, 0, 0, 0, 0, 0, time.UTC).Day())
 }
 
 // Form says which orders the date can be read in. Dots count for day first, since no custom puts the month first with them.
 func (d Date) Form() Form {
-	_, dayFirst := d.In(DayFirst)
-	_, monthFirst := d.In(MonthFirst)
+	dayFirst, monthFirst := inCalendar(d.year, d.month, d.day), d.swappable && inCalendar(d.year, d.day, d.month)
 	switch {
 	case !dayFirst && !monthFirst:
 		return Text

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"golang.org/x/text/width"
+
 	"github.com/vcf2pq/vcf2pq/internal/number"
 )
 
@@ -19,6 +21,9 @@ const (
 
 // exactDigits is how many decimal digits a double always holds exactly.
 const exactDigits = 15
+
+// fullWidthLead is the first byte of the digits and signs that East Asian keyboards type.
+const fullWidthLead = 0xef
 
 // ParseNumber reads a finite number, rounded correctly. It does not allocate for a number of ordinary length.
 func ParseNumber(cell []byte, decimal Decimal) (float64, bool) {
@@ -35,6 +40,9 @@ func ParseNumber(cell []byte, decimal Decimal) (float64, bool) {
 
 // parseSpelled is the general path: signs, exponents, and thousands in groups of three.
 func parseSpelled(cell []byte, mark byte) (float64, bool) {
+	if len(cell) > 0 && cell[0] == fullWidthLead {
+		cell = width.Fold.Bytes(cell)
+	}
 	plain := make([]byte, 0, 32+number.Padding)
 	switch sign, size := utf8.DecodeRune(cell); sign {
 	case '-', '−':
