@@ -18,6 +18,9 @@ func (f *Formatter) AppendCalls(dst []byte, b *batch.Batch, record int) []byte {
 	if len(keys) == 1 && keys[0].genotype && calls.End-calls.Start > len(b.Genotypes) {
 		return f.appendGenotypes(dst, b, b.Codes[calls.Start:calls.End])
 	}
+	if calls.End-calls.Start >= manyCalls && len(b.Calls[schema.FormatExtra].Values) == 0 {
+		return appendSmallCalls(dst, b, keys, calls)
+	}
 	for call := calls.Start; call < calls.End; call++ {
 		var extra extras
 		if len(b.Calls[schema.FormatExtra].Values) > 0 {
