@@ -257,7 +257,13 @@ func (d *Decoder) lookUp(dst, entries []Value, indices *runReader, count int, sp
 	const step = 1024
 	d.indices = resize(d.indices, min(step, len(dst)))
 	at := 0
-	for _, s := range spans {
+	for len(spans) > 0 {
+		if n := indices.pick(dst, entries, spans, at); n > 0 {
+			at, dst, spans = spans[n-1].End, dst[n:], spans[n:]
+			continue
+		}
+		s := spans[0]
+		spans = spans[1:]
 		indices.skip(s.Start - at)
 		for at = s.Start; at < s.End; {
 			part := d.indices[:min(step, s.End-at)]

@@ -117,6 +117,30 @@ func (r *runReader) skipLists(lists, limit int) (slots int) {
 	return slots
 }
 
+// pick is the shortcut for scattered rows, as a few samples of a cohort are. With the reader at the given row, it sets
+// dst to the entries for the first spans, as long as they are one row long and in the current run, and returns how many.
+func (r *runReader) pick(dst, entries []Value, spans []Span, row int) (n int) {
+	end, index, mask := row+r.left, uint64(r.value), uint64(1)<<r.width-1
+	for _, s := range spans {
+		if s.End > end || s.End != s.Start+1 {
+			break
+		}
+		if r.packed != nil {
+			bit := (r.at + uint(s.Start-row)) * r.width
+			index = binary.LittleEndian.Uint64(r.packed[bit/8:]) >> (bit % 8) & mask
+		}
+		if index >= uint64(len(entries)) {
+			break
+		}
+		dst[n] = entries[index]
+		n++
+	}
+	if n > 0 {
+		r.take(spans[n-1].End - row)
+	}
+	return n
+}
+
 func (r *runReader) read(dst []int32) {
 	for len(dst) > 0 {
 		n, at := r.take(len(dst))
