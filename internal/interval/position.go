@@ -28,7 +28,6 @@ func Position(text string) (n int64, ok bool) {
 }
 
 // Length is Position for a number that someone types, which may also be 5k, 1.5Mb or 1e6 if that is whole.
-// In a file, such a number has often been rounded by a spreadsheet.
 func Length(text string) (n int64, ok bool) {
 	if n, ok = Position(text); ok {
 		return n, true
@@ -44,4 +43,14 @@ func Length(text string) (n int64, ok bool) {
 		return 0, false
 	}
 	return Position(whole + fraction + strings.Repeat("0", int(zeros)-len(fraction)))
+}
+
+// filePosition is Position, with the exact spellings of pandas, 100000.0, and of R, which writes 1e+05 where that is
+// shorter. Any other exponent may have been rounded, as a spreadsheet's 1.23E+08 is.
+func filePosition(text string) (n int64, ok bool) {
+	if n, ok = Position(strings.TrimSuffix(text, ".0")); ok || !strings.Contains(text, "e+") {
+		return n, ok
+	}
+	n, ok = Length(text)
+	return n, ok && len(text) < len(strconv.FormatInt(n, 10))
 }

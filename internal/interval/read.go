@@ -141,12 +141,12 @@ func (p *Parser) interval(columns []string) (found Interval, err error) {
 		return found, fmt.Errorf("%q has too few columns: write a contig, a start and an end, or start the line with # if it is a comment", strings.Join(columns, " "))
 	}
 	var numeric bool
-	if found.Start, numeric = Position(columns[1]); !numeric {
+	if found.Start, numeric = filePosition(columns[1]); !numeric {
 		return found, notPosition(2, columns[1])
 	}
 	found.End, columns = found.Start, columns[2:]
 	if len(columns) > 0 && (p.Format == BED || !p.sites && looksNumeric(columns[0])) {
-		if found.End, numeric = Position(columns[0]); !numeric {
+		if found.End, numeric = filePosition(columns[0]); !numeric {
 			return found, notPosition(3, columns[0])
 		}
 		if err := p.count(&found); err != nil {
