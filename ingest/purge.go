@@ -39,7 +39,14 @@ func (r *removal) purgeVariants(ctx context.Context, before []*store.Origin, sta
 	}); err != nil {
 		return err
 	}
-	r.chooseNames(purges, before, state)
+	anywhere := r.chooseNames(purges, before, state)
+	// Other kinds of source are read by their names, unless a purge has derived them.
+	for i, old := range state.Origins {
+		if o := *old; o.Kind != store.KindVariants && o.DerivedFrom != "" {
+			o.FileName = anywhere.fileName(o.FileName)
+			state.Origins[i] = &o
+		}
+	}
 	origins := make([]*store.Origin, len(purges))
 	if err := r.inParallel(ctx, len(purges), func(ctx context.Context, i int) (err error) {
 		s := &state.Sources[i]
@@ -91,8 +98,12 @@ func cannotPurge(o *store.Origin, err error) error {
 }
 
 // chooseNames gives each purge the names that stand for the samples in its source: their IDs and names in files.
-func (r *removal) chooseNames(purges []purge, before []*store.Origin, state *store.State) {
+// It returns those that stand for them in any source.
+func (r *removal) chooseNames(purges []purge, before []*store.Origin, state *store.State) redactor {
 	names, kept := maps.Clone(r.samples), setOf(store.SampleIDs(state.Sources))
+	for _, o := range state.Origins {
+		maps.Copy(kept, setOf(o.Samples))
+	}
 	for _, o := range before {
 		for id, name := range o.Options.Names {
 			if r.samples[id] {
@@ -129,6 +140,7 @@ func (r *removal) chooseNames(purges []purge, before []*store.Origin, state *sto
 		}
 		p.others = others
 	}
+	return redactor{names: slices.Collect(maps.Keys(r.samples)), others: others}
 }
 
 // purgeSource returns a source's origin after the purge, and sets its Header.
