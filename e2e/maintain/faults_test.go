@@ -27,6 +27,10 @@ func changes(t *testing.T) []change {
 	grown := newStore(t)
 	grown.add(quick, vcfFile(t, "ann bob", "chr1:10", "chr1:30"))
 	grown.add(quick, vcfFile(t, "cyd", "chr1:20"))
+	// Assays make every commit longer, so only the changes that rewrite them start from this.
+	studied := grown.copy(t)
+	studied.addAssay("lab", "draws.csv", labText("ann", "cyd"), ingest.AssayOptions{})
+	studied.addGenes()
 	add := func(path string) func(context.Context, shelf) error {
 		return func(ctx context.Context, s shelf) error {
 			_, err := ingest.Ingest(ctx, s.dir, []ingest.Input{{Path: path}}, quick)
@@ -49,8 +53,8 @@ func changes(t *testing.T) []change {
 			return err
 		}},
 		{"remove", grown, remove(ingest.RemoveOptions{Sources: []int32{2}})},
-		{"purge", grown, remove(ingest.RemoveOptions{Samples: []string{"ann"}, Purge: true})},
-		{"rebuild", grown, func(ctx context.Context, s shelf) error {
+		{"purge", studied, remove(ingest.RemoveOptions{Samples: []string{"ann"}, Purge: true})},
+		{"rebuild", studied, func(ctx context.Context, s shelf) error {
 			_, err := ingest.Rebuild(ctx, s.dir, ingest.RebuildOptions{Resources: quick.Resources})
 			return err
 		}},

@@ -22,9 +22,11 @@ func TestVerifyNamesAndRebuildHealsEachFile(t *testing.T) {
 	from := newStore(t)
 	from.add(ingest.Options{Rename: map[string]string{"ann": "P1"}, Samples: []string{"ann", "bob"}}, original)
 	from.add(ingest.Options{ArchiveByReference: true}, vcfFile(t, "cyd", "##source=other", "1:10"))
+	from.addAssay("lab", "draws.csv", labText("P1", "cyd"), ingest.AssayOptions{})
+	from.addGenes()
 	from.compact(ingest.Layout{})
 	from.remove(ingest.RemoveOptions{Purge: true})
-	rows := from.rows()
+	rows := from.rows() + from.study("lab")
 	for _, name := range from.files("") {
 		for how, damage := range map[string]func(shelf){
 			"lost":    func(s shelf) { must(t, os.Remove(s.path(name))) },
@@ -45,10 +47,10 @@ func TestVerifyNamesAndRebuildHealsEachFile(t *testing.T) {
 				if strings.HasPrefix(name, "archive/") {
 					_, err := ingest.Rebuild(t.Context(), s.dir, options)
 					refused(t, err, name, "--without")
-					options.Originals = []string{original}
+					options.Originals = []string{from.path(name)}
 				}
 				s.rebuild(options)
-				equal(t, "rows", s.rows(), rows)
+				equal(t, "rows", s.rows()+s.study("lab"), rows)
 				equal(t, "parts", len(s.state().Parts), 1)
 				s.sound()
 			})

@@ -24,6 +24,8 @@ func genome(t *testing.T, file int) string {
 
 func TestKilledAtRandomMoments(t *testing.T) {
 	from := newStore(t, vcfFile(t, "ann bob", "chr1:10", "chr2:30", "chr3:5"), vcfFile(t, "cyd", "chr1:20", "chr2:20", "chr3:5"))
+	from.addAssay("lab", "draws.csv", labText("ann", "cyd"), ingest.AssayOptions{})
+	from.addGenes()
 	old, random := from.outcome(), rand.New(rand.NewPCG(1, 2))
 	for _, args := range [][]string{{"ingest", genome(t, 0), "-o"}, {"compact"}, {"remove", "--sample", "ann", "--purge"}, {"rebuild"}} {
 		done := from.copy(t)
