@@ -161,6 +161,20 @@ func TestSQLConsequencesFollowEachSourcesOrder(t *testing.T) {
 		"SELECT pos, info_key, alt_index, Consequence, SYMBOL, pos_2, it_s, Annotation, HGVS_c, AA_pos_AA_length FROM consequences ORDER BY ALL")
 }
 
+func TestSQLConsequencesDistrustStaleAlleleNumbers(t *testing.T) {
+	t.Parallel()
+	dir := mergeStore(t, `##INFO=<ID=CSQ,Number=.,Type=String,Description="Format: Allele|Consequence|ALLELE_NUM">
+-
+1 1 . C G . . CSQ=T|a_split|1,G|b_split|2
+1 2 . GC G . . CSQ=T|c_split|1,-|d_split|2
+1 3 . TA T . . CSQ=-|e_either|1,-|f_either|2
+1 4 . C * . . CSQ=T|g_split|1
+1 5 . C G,T . . CSQ=G|h_joined|1,T|i_joined|1
+1 6 . TAA TA,T . . CSQ=-|j_minimal|1,-|k_minimal|2
+1 7 . T <DEL> . . CSQ=deletion|l_symbolic|1`)
+	checkSQL(t, "- 1 - 1 - - - 1 2 1 2 1", dir, "SELECT string_agg(coalesce(alt_index::TEXT, '-'), ' ' ORDER BY Consequence) FROM consequences")
+}
+
 func TestSQLConsequencesOfGnomAD(t *testing.T) {
 	t.Parallel()
 	// This file has commas inside entries, and two more parts in each than it declares.
@@ -249,6 +263,7 @@ func TestSQLCommandLine(t *testing.T) {
 		{args: []string{dir, "SELECT nothing FROM calls"}, code: 1, stderr: "nothing"},
 		{args: []string{dir, "FROM region('9:1-2')"}, code: 1, stderr: "no contig for the region 9:1-2"},
 		{args: []string{dir, "SELECT count(*) FROM region('1:9-2')"}, code: 1, stderr: "start first"},
+		{args: []string{dir, "FROM region(NULL)"}, code: 1, stderr: "the region NULL"},
 		{args: []string{dir, "FROM region('1:')"}, code: 1, stderr: "a region is"},
 		{args: []string{dir, "SELECT 1"}, env: noDuckDB, code: 1, stderr: "install it"},
 		{args: []string{dir, "--print"}, env: noDuckDB, stdout: "CREATE OR REPLACE VIEW"},

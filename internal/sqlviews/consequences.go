@@ -85,6 +85,24 @@ func (a *annotation) declaredParts() string {
 	return fmt.Sprintf("CASE WHEN len(written) = %d THEN written[:%d] || written[%d:] ELSE written END", len(a.subfields)+2, before, before+3)
 }
 
+// altIndex returns the expression for the ALT that an entry is about, and one for the claims that it uses:
+// the distinct pairs of Allele and ALLELE_NUM in the record's entries.
+func (a *annotation) altIndex() (index, claims string) {
+	name, number := slices.Index(a.subfields, "Allele")+1, slices.Index(a.subfields, "ALLELE_NUM")+1
+	byName := fmt.Sprintf("vcf2pq_annotated(parts[%d], ref, alt, %t)", name, slices.Contains(a.subfields, "Consequence"))
+	byNumber := fmt.Sprintf("try_cast(parts[%d] AS INTEGER)", number)
+	switch {
+	case name > 0 && number > 0:
+		return fmt.Sprintf("vcf2pq_numbered(parts[%d], %s, %s, ref, alt, claims)", name, byNumber, byName),
+			fmt.Sprintf("list_distinct([(split_part(e, '|', %d), try_cast(split_part(e, '|', %d) AS INTEGER)) FOR e IN entries])", name, number)
+	case name > 0:
+		return byName, "NULL"
+	case number > 0:
+		return byNumber, "NULL"
+	}
+	return "NULL", "NULL"
+}
+
 func (d *definer) consequencesOf(a *annotation) string {
 	// A value is in one of the key's columns, or else in info_extra.
 	texts := []string{fmt.Sprintf("info_extra[%s]", literal(a.key))}
@@ -95,14 +113,9 @@ func (d *definer) consequencesOf(a *annotation) string {
 			texts = slices.Insert(texts, 0, identifier(c.Name))
 		}
 	}
-	altIndex := "NULL"
-	if i := slices.Index(a.subfields, "ALLELE_NUM"); i >= 0 {
-		altIndex = fmt.Sprintf("try_cast(parts[%d] AS INTEGER)", i+1)
-	} else if i := slices.Index(a.subfields, "Allele"); i >= 0 {
-		altIndex = fmt.Sprintf("vcf2pq_annotated(parts[%d], ref, alt, %t)", i+1, slices.Contains(a.subfields, "Consequence"))
-	}
+	altIndex, claims := a.altIndex()
 	columns := []string{consequenceSite, literal(a.key) + " AS info_key", altIndex + "::INTEGER AS alt_index"}
-	taken := takenNames(append(strings.Split(consequenceSite, ", "), "info_key", "alt_index", "parts", "written")...)
+	taken := takenNames(append(strings.Split(consequenceSite, ", "), "info_key", "alt_index", "parts", "written", "claims")...)
 	for i, subfield := range a.subfields {
 		name := strings.TrimPrefix(schema.ColumnName(schema.Variants, strings.ReplaceAll(subfield, " ", "")), "info_")
 		if name != "" {
@@ -112,7 +125,10 @@ func (d *definer) consequencesOf(a *annotation) string {
 	return fmt.Sprintf(`SELECT %s
 FROM (
   SELECT * EXCLUDE (entry), split(entry, '|') AS written, %s AS parts
-  FROM (SELECT %s, unnest(vcf2pq_entries(coalesce(%s))) AS entry FROM %s.variants WHERE source_id IN (%s))
+  FROM (
+    SELECT * EXCLUDE (entries), %s AS claims, unnest(entries) AS entry
+    FROM (SELECT %s, vcf2pq_entries(coalesce(%s)) AS entries FROM %s.variants WHERE source_id IN (%s))
+  )
   WHERE entry NOT IN ('', '.')
-)`, strings.Join(columns, ",\n  "), a.declaredParts(), consequenceSite, strings.Join(texts, ", "), d.In, strings.Join(a.sources, ", "))
+)`, strings.Join(columns, ",\n  "), a.declaredParts(), claims, consequenceSite, strings.Join(texts, ", "), d.In, strings.Join(a.sources, ", "))
 }

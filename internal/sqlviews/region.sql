@@ -14,8 +14,8 @@ wanted AS MATERIALIZED (
     AND ((SELECT ref = '' FROM named) OR (pos, ref, alt) IN (SELECT (pos, ref, alt) FROM vcf2pq_split('named')))
   GROUP BY ALL
   UNION ALL BY NAME
-  SELECT error(if(len(r.contigs) = 0, 'the store has no contig for the region ' || spec,
-    'a region is chr1, chr1:100, chr1:100-200, chr1:100- or chr1:100:T:A, with its start first, and not ' || coalesce(spec, 'NULL')))::VARCHAR AS chrom
+  SELECT error(concat(if(len(r.contigs) > 0, 'cannot read the region ', 'the store has no contig for the region '), coalesce(spec, 'NULL'),
+    ': a region is chr1, chr1:100, chr1:100-200, chr1:100- or chr1:100:T:A, with its start first'))::VARCHAR AS chrom
   FROM (SELECT {{$at}} AS r) WHERE NOT coalesce(len(r.contigs) > 0 AND r.low <= r.high, false)
 ),
 -- A deletion may start before the region, among records and blocks that end before it.

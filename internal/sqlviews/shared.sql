@@ -41,6 +41,15 @@ CREATE OR REPLACE MACRO vcf2pq_annotated(named, x, ys, vep) AS CASE
   ELSE list_position(ys, named)
 END;
 
+-- The same for an entry with an ALLELE_NUM, given the place that its name suggests, and the names and numbers of all the
+-- record's entries. The numbers go stale when records are split or joined after annotation.
+CREATE OR REPLACE MACRO vcf2pq_numbered(named, number, suggested, x, ys, claims) AS CASE
+  WHEN number > 0 AND list_max([claim[2] FOR claim IN claims]) <= len(ys)
+    AND (contains(upper(ys[number]), upper(named)) OR named = '-' AND length(ys[number]) < length(x) OR vcf2pq_symbolic(ys[number]))
+  THEN number
+  WHEN len([claim FOR claim IN claims IF claim[1] = named]) = 1 THEN suggested
+END;
+
 -- What the spellings of a contig have in common.
 CREATE OR REPLACE MACRO vcf2pq_contig_key(contig) AS regexp_replace(regexp_replace(contig, '^chr(.)', '\1'), '^MT$', 'M');
 
