@@ -3,11 +3,12 @@ package ingest
 import (
 	"context"
 	"io"
+	"maps"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
-	"github.com/vcf2pq/vcf2pq/internal/part"
 	"github.com/vcf2pq/vcf2pq/internal/vcf"
 	"github.com/vcf2pq/vcf2pq/partition"
 	"github.com/vcf2pq/vcf2pq/schema"
@@ -15,11 +16,11 @@ import (
 
 // costs is what converted samples came to, each counted as often as the input it stands for.
 type costs struct {
-	mutex         sync.Mutex
-	plain, chunks float64
-	// For each table. Bytes include the footer's share.
-	bytes, rows, groups [2]float64
-	findings            vcf.Findings
+	mutex          sync.Mutex
+	plain, stripes float64
+	// For each table. Bytes are the pages and their share of the footer.
+	bytes, pages, rows, groups [2]float64
+	findings                   vcf.Findings
 }
 
 // measure converts a chunk as an ingest does, and adds it to the costs with a weight.
@@ -32,14 +33,16 @@ func (p *sampler) measure(ctx context.Context, data []byte, weight float64) erro
 		c := &p.costs
 		c.mutex.Lock()
 		defer c.mutex.Unlock()
-		c.plain, c.chunks = c.plain+weight*float64(len(data)), c.chunks+weight
+		c.plain += weight * float64(len(data))
 		for i := range converted.findings {
 			c.findings.Merge(&converted.findings[i], 0)
 		}
 		for _, piece := range converted.pieces {
+			c.stripes += weight
 			for t, size := range piece.stripe.Size() {
 				groups, columns := piece.stripe.Groups[t], piece.stripe.Schema.Leaves(schema.Table(t))
 				c.bytes[t] += weight * (fileSize(columns, groups) - fileSize(columns, nil))
+				c.pages[t] += weight * float64(size.Bytes)
 				c.rows[t] += weight * float64(size.Rows)
 				c.groups[t] += weight * float64(len(groups))
 			}
@@ -58,31 +61,81 @@ func fileSize(columns []columnar.Column, groups []columnar.RowGroup) float64 {
 	return float64(w.Size())
 }
 
-// parts returns how many parts a [part.Packer] makes of so many plain bytes, in chunks of the given size.
-func (c *costs) parts(plain float64, chunkBytes int, s *schema.Schema, out part.Output) int64 {
-	// Chunks hold whole records, so samples of about the full size tell how far short of it they fall.
-	chunk := c.plain / c.chunks
-	if chunk < float64(chunkBytes)/2 {
-		chunk = float64(chunkBytes)
-	}
-	stripes := math.Ceil(plain / chunk)
-	fits := func(stripes float64, within func(partition.Size, int64) bool) bool {
-		share := min(stripes*chunk, plain) / c.plain
-		for t := range s {
-			size := partition.Size{Bytes: int64(share * c.bytes[t]), Rows: int64(share * c.rows[t]), Chunks: int64(share * c.groups[t] * float64(len(s[t])))}
-			if !within(size, out.TargetSize) {
-				return false
+// sizes returns what so many plain bytes add to each table's file.
+func (c *costs) sizes(plain float64, s *schema.Schema) (sizes [2]partition.Size) {
+	share := plain / c.plain
+	for t := range sizes {
+		if c.rows[t] > 0 {
+			// A stripe has one row group, and more only where a cohort's calls fill them.
+			sizes[t] = partition.Size{
+				Bytes: int64(share * c.pages[t]), Rows: int64(share * c.rows[t]),
+				Chunks: int64(len(s[t])) * int64(math.Ceil(share*(c.groups[t]-c.stripes)+0.75)),
 			}
 		}
-		return true
 	}
-	each := 1.0
-	for each < stripes && fits(each+1, partition.Size.Fits) {
-		each++
+	return sizes
+}
+
+// countParts cuts the source into chunks and stripes as an ingest does, and packs stripes of the sampled cost.
+func (p *sampler) countParts(s *schema.Schema) (parts int64) {
+	var total float64
+	for _, share := range p.shares {
+		total += share
 	}
-	parts := math.Ceil(stripes / each)
-	if parts > 1 && fits(plain/chunk-(parts-2)*each, partition.Size.FitsWithTail) {
-		parts--
+	// This is all that chunkSize asks of a source that is being read.
+	p.source.intake, p.progress.total = &intake{}, int64(p.plainBytes)
+	var read, chunk float64 // chunk is what is left of the last one
+	for _, name := range slices.Sorted(maps.Keys(p.shares)) {
+		packed := packing{target: p.out.TargetSize}
+		for left := p.plainBytes * p.shares[name] / total; left > 0; {
+			if chunk == 0 {
+				p.source.intake.taken.Store(int64(read))
+				chunk = float64(p.chunkSize(p.source, int(read)))
+			}
+			plain := min(chunk, left)
+			p.addStripes(&packed, plain, s)
+			read, chunk, left = read+plain, chunk-plain, left-plain
+		}
+		parts += packed.close()
 	}
-	return int64(parts)
+	return parts
+}
+
+// addStripes follows worker.appendPieces.
+func (p *sampler) addStripes(packed *packing, plain float64, s *schema.Schema) {
+	whole := p.costs.sizes(plain, s)
+	shares := max(whole[schema.Variants].Shares(packed.target), whole[schema.Calls].Shares(packed.target))
+	if shares == 1 {
+		packed.add(whole)
+		return
+	}
+	for range shares {
+		p.addStripes(packed, plain/float64(shares), s)
+	}
+}
+
+// packing counts the parts that a part.Packer would make.
+type packing struct {
+	target, parts     int64
+	previous, current [2]partition.Size
+}
+
+func (p *packing) add(stripe [2]partition.Size) {
+	if p.parts == 0 || !p.within(partition.Size.Fits, p.current, stripe) {
+		p.parts, p.previous, p.current = p.parts+1, p.current, [2]partition.Size{}
+	}
+	for t, size := range stripe {
+		p.current[t] = p.current[t].Plus(size)
+	}
+}
+
+func (p *packing) close() int64 {
+	if p.parts > 1 && p.within(partition.Size.FitsWithTail, p.previous, p.current) {
+		return p.parts - 1
+	}
+	return p.parts
+}
+
+func (p *packing) within(limit func(partition.Size, int64) bool, a, b [2]partition.Size) bool {
+	return limit(a[0].Plus(b[0]), p.target) && limit(a[1].Plus(b[1]), p.target)
 }

@@ -181,6 +181,7 @@ func (j *job) rehearse(ctx context.Context, state *store.State, samplers []*samp
 		}
 	}
 	e.Schema, e.Notes = wide, append(e.Notes, schemaNotes(state.Schema, wide, len(state.Parts))...)
+	j.alone = len(samplers) == 1
 	for i, p := range samplers {
 		before := e.Rows[schema.Variants]
 		p.addTo(e)
@@ -197,16 +198,7 @@ func (p *sampler) addTo(e *Estimate) {
 	if c.rows[schema.Variants] == 0 {
 		return
 	}
-	var (
-		total float64
-		parts int64
-	)
-	for _, share := range p.shares {
-		total += share
-	}
-	for _, share := range p.shares {
-		parts += c.parts(p.plainBytes*share/total, p.chunkSize(p.source, 0), e.Schema, p.out)
-	}
+	parts := p.countParts(e.Schema)
 	e.Parts += parts
 	for t, rows := range c.rows {
 		if scale := p.plainBytes / c.plain; rows > 0 {
