@@ -34,7 +34,8 @@ func (s Size) Shares(target int64) int {
 	if s.FileBytes() <= target/2 {
 		return 1
 	}
-	return int(max(1, min(s.FileBytes()/(target/3)+1, s.Bytes/(1+2*footerBytes*s.Chunks))))
+	// Three pieces should fill a part, and each grows a little by being cut.
+	return int(max(1, min(s.FileBytes()/(target*3/10)+1, s.Bytes/(1+2*footerBytes*s.Chunks))))
 }
 
 // Fits reports whether a part of this size is within the target.
