@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"errors"
 	"net/http"
 	"os"
 	"os/exec"
@@ -40,7 +41,9 @@ func remoteCorpus(t *testing.T) (root string, names []string) {
 	root = t.TempDir()
 	for _, path := range corpusFiles(t, "callers", "*") {
 		names = append(names, filepath.Base(path))
-		if _, err := ingest.Ingest(t.Context(), filepath.Join(root, filepath.Base(path)), planInputs(path), ingest.Options{ArchiveByReference: true}); err != nil {
+		dir := filepath.Join(root, filepath.Base(path))
+		_, err := ingest.Ingest(t.Context(), dir, planInputs(path), ingest.Options{ArchiveByReference: true})
+		if err := errors.Join(err, os.RemoveAll(filepath.Join(dir, store.WorkFolder))); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -63,7 +66,9 @@ func requireLocalAnswers(t *testing.T, url, dir string, flags ...string) {
 }
 
 func TestRemoteEqualsLocal(t *testing.T) {
+	s3 := remotetest.S3(t) // first, so that it starts while the rest runs
 	root, names := remoteCorpus(t)
+	features := remoteFeatureStores(t)
 	input := shardInput(t, shardText(1, true), "vcf.gz.tbi")
 	local := ingestFiles(t, ingest.Options{}, input)
 	requireLocalIngest := func(t *testing.T, url string) {
@@ -87,31 +92,35 @@ func TestRemoteEqualsLocal(t *testing.T) {
 		requireLocalIngest(t, server.URL+"/"+filepath.Base(input))
 	})
 
+	t.Run("features over HTTP", func(t *testing.T) {
+		requireLocalFeatures(t, remotetest.Serve(t, features).URL, features)
+	})
+
+	s3.Use(t)
 	t.Run("S3", func(t *testing.T) {
-		server := remotetest.S3(t)
+		url := s3.Upload(t, remotetest.PrivateBucket, "corpus", root)
 		for _, name := range names {
-			dir := filepath.Join(root, name)
-			if err := os.RemoveAll(filepath.Join(dir, store.WorkFolder)); err != nil {
-				t.Fatal(err)
-			}
-			requireLocalAnswers(t, server.Upload(t, remotetest.PrivateBucket, name, dir), dir)
+			requireLocalAnswers(t, url+"/"+name, filepath.Join(root, name))
 		}
-		url := server.Upload(t, remotetest.PrivateBucket, "inputs", filepath.Dir(input)) + "/" + filepath.Base(input)
+	})
+	t.Run("features on S3", func(t *testing.T) {
+		requireLocalFeatures(t, s3.Upload(t, remotetest.PrivateBucket, "features", features), features)
+		url := s3.Upload(t, remotetest.PublicBucket, "features", features)
+		remotetest.Isolate(t, s3.Endpoint)
+		requireLocalFeatures(t, url, features, "--no-sign-request")
+		requireLocalAnswers(t, url+"/cohort", filepath.Join(features, "cohort"), "--no-sign-request")
+	})
+	t.Run("inputs on S3", func(t *testing.T) {
+		url := s3.Upload(t, remotetest.PrivateBucket, "inputs", filepath.Dir(input)) + "/" + filepath.Base(input)
 		requireLocalIngest(t, url)
 		sharded, _ := shardIngest(t, 3, ingest.Options{}, url)
 		requireSingleIngest(t, sharded, local)
-		requireSameLines(t, "plan", bytes.ReplaceAll(remoteOutput(t, "vcf2pq", "plan", url), []byte(url), []byte(input)), remoteOutput(t, "vcf2pq", "plan", input))
-
-		public := server.Upload(t, remotetest.PublicBucket, "store", local)
-		t.Setenv("AWS_SECRET_ACCESS_KEY", "hunter2")
-		t.Setenv("AWS_SESSION_TOKEN", "hunter3")
-		requireLocalAnswers(t, public, local, "--no-sign-request")
-		for _, args := range [][]string{{"region", public}, {"vcf2pq", "info", public}, {"vcf2pq", "plan", url}} {
-			if _, messages, err := remoteRun(t, args[0], args[1:]...); err == nil || strings.Contains(messages, "hunter") || strings.Contains(messages, remotetest.AccessKey) {
-				t.Errorf("%v with a wrong key: %v: %s", args, err, messages)
-			}
-		}
+		words := func(text []byte) []byte { return bytes.Join(bytes.Fields(text), []byte("\n")) }
+		got := bytes.ReplaceAll(remoteOutput(t, "vcf2pq", "plan", url), []byte(url), []byte(input))
+		requireSameLines(t, "plan", words(got), words(remoteOutput(t, "vcf2pq", "plan", input)))
 	})
+	t.Run("objects on S3", func(t *testing.T) { testS3Objects(t, s3) })
+	t.Run("credentials for S3", func(t *testing.T) { testS3Credentials(t, s3, local) })
 }
 
 // requireRightOrFailed accepts one of the right answers, or a failure after the start of the first.
@@ -147,6 +156,11 @@ func TestRemoteFaultsGiveNoWrongRow(t *testing.T) {
 func TestRemoteStoreChangesMidQuery(t *testing.T) {
 	older, newer := saveInput(t, "old.vcf", shardText(1, false)), saveInput(t, "new.vcf", shardText(2, true))
 	replace := ingest.Options{Replace: true, Rename: map[string]string{"A2": "A1", "B2": "B1"}}
+	replaced := ingestFiles(t, ingest.Options{}, older)
+	if _, err := ingest.Ingest(t.Context(), replaced, planInputs(newer), replace); err != nil {
+		t.Fatal(err)
+	}
+	after := remoteOutput(t, "region", replaced)
 	for _, path := range []string{"manifest", "catalog", "index/", "variants/", "calls/chrom_part=other"} {
 		dir := ingestFiles(t, ingest.Options{}, older)
 		server, before := remotetest.Serve(t, dir), remoteOutput(t, "region", dir)
@@ -155,7 +169,6 @@ func TestRemoteStoreChangesMidQuery(t *testing.T) {
 			return err
 		})
 		server.Inject(remotetest.Fault{Path: path, Before: func(*http.Request) { _ = change() }})
-		after := remoteOutput(t, "region", ingestFiles(t, replace, newer))
 		failed := requireRightOrFailed(t, "a change before "+path, server.URL, before, after)
 		if err := change(); err != nil || failed && (path == "manifest" || path == "catalog") {
 			t.Errorf("a change before %s: the query failed (%v), or the change did (%v)", path, failed, err)
@@ -189,6 +202,12 @@ func TestRemoteCredentialsStayOut(t *testing.T) {
 	}
 	check(true, "vcf2pq", "ingest", "-o", secret("store"), input)
 	check(true, "vcf2pq", "plan", "-o", secret("store"), input)
+	for _, scheme := range []string{"ftp", "gs"} {
+		other := scheme + strings.TrimPrefix(secret("store"), "http")
+		check(true, "region", other)
+		check(true, "vcf2pq", "ingest", "-o", dir, other)
+		check(true, "vcf2pq", "ingest", "-o", other, input)
+	}
 	check(true, "vcf2pq", "shard", "status", secret("store"))
 	check(true, "vcf2pq", "shard", "commit", secret("store"), "1-1-a")
 	for path := range planTree(t, dir) {

@@ -51,7 +51,9 @@ func TestSparkAgreesWithDuckDB(t *testing.T) {
 	command.Dir = t.TempDir()
 	command.Env = append(os.Environ(), "SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_HOSTNAME=127.0.0.1", "SPARK_SCALA_VERSION=2.13",
 		"PYSPARK_PYTHON="+python, "SPARK_LOCAL_DIRS="+command.Dir, "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-	if log, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, log[max(0, len(log)-6000):])
+	var log bytes.Buffer
+	command.Stderr = &log
+	if failure, err := command.Output(); err != nil {
+		t.Fatalf("%v\n%s\n%.4000s", err, failure, &log)
 	}
 }

@@ -1,5 +1,6 @@
 """Reads a store with two Spark executors, and compares all of it, and the example's output, with DuckDB."""
 
+import atexit
 import contextlib
 import glob
 import io
@@ -12,6 +13,7 @@ import duckdb
 import pyarrow.parquet
 from pyspark.sql import SparkSession
 
+sys.stderr = sys.stdout  # keeps a failure apart from the log of the JVM
 examples, store = sys.argv[1:]
 sys.path.insert(0, examples)
 import spark_frequency
@@ -26,6 +28,7 @@ spark = (
     .config("spark.sql.shuffle.partitions", "2")
     .getOrCreate()
 )
+atexit.register(spark.stop)
 
 
 def executors():
@@ -52,7 +55,7 @@ assert wanted <= encodings, f"the store lacks {wanted - encodings}"
 tables = {"variants": "*/*", "calls": "*/*", "assays/lipids": "*", "assays/people": "*", "samples": "*", "sources": "*"}
 for table, files in tables.items():
     frame = spark.read.parquet(f"{store}/{table}")
-    duck = duckdb.read_parquet(f"{store}/{table}/{files}.parquet")
+    duck = duckdb.sql(f"from '{store}/{table}/{files}.parquet'")
     assert frame.columns == duck.columns, (table, frame.columns, duck.columns)
     # Arrow on both sides, for one spelling of times and maps.
     ours = frame.toArrow()
@@ -89,4 +92,3 @@ for texts, values in zip(got, want):
     for text, value in zip(texts, values, strict=True):
         same = math.isclose(float(text), value) if isinstance(value, float) else text == ("" if value is None else str(value))
         assert same, (texts, values)
-spark.stop()

@@ -63,13 +63,17 @@ func newClient(ctx context.Context, rawURL string, opts Options) (*client, error
 }
 
 func (c *client) setOrigin(ctx context.Context, rawURL string, opts Options) (err error) {
-	if !IsURL(rawURL) {
-		return errors.New("not an s3://, http:// or https:// URL")
-	}
 	scheme, location := splitScheme(rawURL)
-	if scheme != "s3" {
+	switch scheme {
+	case "s3":
+	case "http", "https":
 		c.origin, err = newWebOrigin(rawURL)
 		return err
+	case "file":
+		return errors.New("give the path without file://")
+	default:
+		return errors.New("not an s3://, http:// or https:// URL: use the service's https address, " +
+			"or s3:// with its endpoint in AWS_ENDPOINT_URL, or download the files")
 	}
 	s3, err := newS3Origin(ctx, location, opts)
 	if err != nil {

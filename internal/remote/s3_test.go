@@ -1,10 +1,7 @@
 package remote
 
 import (
-	"bytes"
-	"errors"
 	"io"
-	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -26,48 +23,6 @@ func setConfig(t *testing.T, text string) {
 	path := filepath.Join(t.TempDir(), "config")
 	wantError(t, os.WriteFile(path, []byte(text), 0o600), "")
 	t.Setenv("AWS_CONFIG_FILE", path)
-}
-
-func TestRealS3(t *testing.T) {
-	server := remotetest.S3(t)
-	dir := t.TempDir()
-	const awkward = "calls/chrom_part=chr1/a b+é%#.parquet"
-	small, data := writeRandom(t, dir, awkward, 100), writeRandom(t, dir, "part", pieceSize+1_000)
-	private := server.Upload(t, remotetest.PrivateBucket, "my store", dir)
-	public := server.Upload(t, remotetest.PublicBucket, "", dir)
-	anonymous := Options{NoSignRequest: true}
-
-	t.Run("signed", func(t *testing.T) {
-		b := openBucket(t, private+"/", hasty)
-		if got, err := b.ReadFile(t.Context(), awkward); err != nil || !bytes.Equal(got, small) {
-			t.Errorf("got %x, %v", got, err)
-		}
-		wantError(t, fetchPart(t, b, data, span(5, pieceSize+100), span(0, 10)), "")
-		if _, err := b.ReadFile(t.Context(), "manifest.json"); !errors.Is(err, fs.ErrNotExist) {
-			t.Errorf("a missing file gave %v", err)
-		}
-		wantError(t, readStream(t, private+"/"+awkward, hasty, small), "")
-		wantError(t, readRanges(t, openFile(t, private+"/part"), data, span(1_000, pieceSize)), "")
-		if size := openFile(t, server.Put(t, remotetest.PrivateBucket, "empty", nil)).Size(); size != 0 {
-			t.Errorf("an empty file has size %d", size)
-		}
-	})
-	t.Run("anonymous", func(t *testing.T) {
-		remotetest.Isolate(t, server.Endpoint)
-		wantError(t, readStream(t, public+"/part", anonymous, data), "")
-		wantError(t, readStream(t, private+"/part", anonymous, data), "drop --no-sign-request")
-		wantError(t, readStream(t, private+"/part", hasty, data), "no AWS credentials")
-	})
-	t.Run("wrong key", func(t *testing.T) {
-		t.Setenv("AWS_SECRET_ACCESS_KEY", "wrong-secret")
-		wantError(t, readStream(t, private+"/part", hasty, data), "(SignatureDoesNotMatch): check that the AWS credentials")
-	})
-	t.Run("profile", func(t *testing.T) {
-		remotetest.Isolate(t, server.Endpoint)
-		setConfig(t, "[profile lab]\naws_access_key_id = "+remotetest.AccessKey+"\naws_secret_access_key = "+remotetest.SecretKey+"\n")
-		t.Setenv("AWS_PROFILE", "lab")
-		wantError(t, readStream(t, private+"/part", hasty, data), "")
-	})
 }
 
 func TestWrongRegionIsCorrectedOnce(t *testing.T) {

@@ -63,7 +63,7 @@ func (e *statusError) Error() string {
 func (e *statusError) Is(target error) bool {
 	switch e.status {
 	case http.StatusNotFound, http.StatusGone:
-		return target == fs.ErrNotExist
+		return target == fs.ErrNotExist && e.code != "NoSuchBucket" // which says more than a missing file does
 	case http.StatusUnauthorized, http.StatusForbidden:
 		return target == fs.ErrPermission
 	}

@@ -5,13 +5,11 @@ import (
 	"strings"
 )
 
-// IsURL reports whether s names a remote location rather than a local path.
+// IsURL reports whether s names a remote location rather than a local path. Any scheme counts, so that one
+// that cannot be read is refused by name, and never becomes a folder called "gs:".
 func IsURL(s string) bool {
-	switch scheme, _ := splitScheme(s); scheme {
-	case "s3", "http", "https":
-		return true
-	}
-	return false
+	scheme, _ := splitScheme(s)
+	return scheme != ""
 }
 
 // Redact returns a URL without its userinfo, query and fragment, fit for messages and records.
@@ -39,10 +37,10 @@ func Redact(rawURL string) string {
 // splitScheme returns the scheme in lower case, or "" if there is none, and what follows "://".
 func splitScheme(s string) (scheme, rest string) {
 	scheme, rest, found := strings.Cut(s, "://")
-	if !found || strings.Contains(scheme, "/") {
+	if scheme = strings.ToLower(scheme); !found || !consistsOf(scheme, hostLabelCharacters+"+.") {
 		return "", s
 	}
-	return strings.ToLower(scheme), rest
+	return scheme, rest
 }
 
 // before returns s up to the first of the delimiters.

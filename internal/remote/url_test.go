@@ -9,7 +9,7 @@ func TestIsURLAndRedact(t *testing.T) {
 	}{
 		{"data/a@b?.vcf", "data/a@b?.vcf", false},
 		{"./http://host", "./http://host", false},
-		{"ftp://user:secret@host/a", "ftp://host/a", false},
+		{"ftp://user:secret@host/a", "ftp://host/a", true},
 		{"s3://bucket/a@b#c 100%", "s3://bucket/a@b#c 100%", true},
 		{"s3://key:sec/ret@bucket/a", "s3://bucket/a", true},
 		{"HTTPS://user:secret@host:8443/a@b?token=secret#secret", "https://host:8443/a@b", true},

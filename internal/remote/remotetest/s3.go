@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -17,6 +18,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	"github.com/aws/smithy-go/encoding/httpbinding"
+	"golang.org/x/sync/errgroup"
 )
 
 // The buckets of an S3Server, and the credentials that open both.
@@ -34,24 +36,29 @@ const region = "us-east-1"
 type S3Server struct {
 	// Endpoint is its address, without a final slash.
 	Endpoint string
+
+	weed *weed
 }
 
 // S3 starts a server that runs until the test ends. A new one holds back writes for 20 seconds,
-// so share one among subtests.
-// It calls Isolate, and puts the credentials in the environment.
+// so share one among subtests, and do other work before the first Use.
 func S3(t testing.TB) *S3Server {
 	t.Helper()
 	weed := startWeed(t)
-	s := &S3Server{Endpoint: weed.endpoint}
+	return &S3Server{Endpoint: weed.endpoint, weed: weed}
+}
+
+// Use waits for the server and its buckets, calls Isolate, and puts the credentials in the environment.
+func (s *S3Server) Use(t testing.TB) {
+	t.Helper()
 	Isolate(t, s.Endpoint)
 	t.Setenv("AWS_ACCESS_KEY_ID", AccessKey)
 	t.Setenv("AWS_SECRET_ACCESS_KEY", SecretKey)
 	for _, bucket := range []string{PrivateBucket, PublicBucket} {
-		weed.await(t, func(ctx context.Context) error { return s.put(ctx, bucket, nil) })
+		s.weed.await(t, func(ctx context.Context) error { return s.put(ctx, bucket, nil) })
 	}
 	// Buckets can be made before a volume is ready for data.
-	weed.await(t, func(ctx context.Context) error { return s.put(ctx, PrivateBucket+"/.ready", []byte("ready")) })
-	return s
+	s.weed.await(t, func(ctx context.Context) error { return s.put(ctx, PrivateBucket+"/.ready", []byte("ready")) })
 }
 
 // Put writes one object and returns its s3:// URL.
@@ -67,17 +74,22 @@ func (s *S3Server) Put(t testing.TB, bucket, key string, data []byte) string {
 func (s *S3Server) Upload(t testing.TB, bucket, prefix, dir string) string {
 	t.Helper()
 	folder := os.DirFS(dir)
+	var uploads errgroup.Group
+	uploads.SetLimit(16)
 	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		data, err := fs.ReadFile(folder, name)
-		if err == nil {
-			s.Put(t, bucket, path.Join(prefix, name), data)
-		}
-		return err
+		uploads.Go(func() error {
+			data, err := fs.ReadFile(folder, name)
+			if err != nil {
+				return err
+			}
+			return s.put(t.Context(), path.Join(bucket, prefix, name), data)
+		})
+		return nil
 	})
-	if err != nil {
+	if err := errors.Join(err, uploads.Wait()); err != nil {
 		t.Fatal(err)
 	}
 	return "s3://" + path.Join(bucket, prefix)
