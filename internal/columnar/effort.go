@@ -27,7 +27,7 @@ const (
 	worthwhile = 16
 )
 
-// compressPage compresses the body of a data page. The cuts are where its levels end, and where any
+// compressPage compresses the body of a page. The cuts are where its levels end, and where any
 // later section with other statistics begins. Above the default level every page gets the smallest result.
 func (c *compressor) compressPage(dst, src []byte, cuts []int, p *policy) []byte {
 	switch {

@@ -26,15 +26,18 @@ func NewWorkspace(c Compression) *Workspace {
 	return &Workspace{compressor: compressor{Compression: c}}
 }
 
+// dictionaryWidth, which no index has, stands for dictionary pages among the policies.
+const dictionaryWidth = 32
+
 // Encoder builds chunks of one column, a page at a time.
 type Encoder struct {
 	column     Column
 	w          *Workspace
 	dictionary dictionary
-	direct     bool       // the rest of the chunk does without the dictionary
-	repeats    bool       // the chunk repeats strings, which only the dictionary can hold once
-	width      uint       // of the page's indices; 0 if it has none
-	policies   [33]policy // by width
+	direct     bool                        // the rest of the chunk does without the dictionary
+	repeats    bool                        // the chunk repeats strings, which only the dictionary can hold once
+	width      uint                        // of the page's indices; 0 if it has none
+	policies   [dictionaryWidth + 1]policy // by width
 	pages      []byte
 	chunk      Chunk
 }
@@ -95,7 +98,7 @@ func (e *Encoder) mostlyDistinct(values int) bool {
 	if e.column.Type == String {
 		return values >= 64 && distinct*10 > values*8
 	}
-	return values >= 64 && distinct*100 > values*97
+	return values >= 64 && distinct*64 > values*63
 }
 
 func (e *Encoder) addBlank(rows int) {
@@ -209,12 +212,10 @@ func (e *Encoder) addPage(page Page, slots int, encoding format.Encoding) {
 // seal appends the workspace's body to dst as a page, and empties the body.
 func (e *Encoder) seal(dst []byte, page *Page, h pageHeader) []byte {
 	w := e.w
-	if h.kind == format.DataPage {
-		w.compressed = w.compressPage(w.compressed, w.body, w.cuts, &e.policies[e.width])
-		e.width = 0
-	} else {
-		w.compressed = w.compress(w.compressed, w.body)
+	if h.kind == format.DictionaryPage {
+		e.width = dictionaryWidth
 	}
+	w.compressed, e.width = w.compressPage(w.compressed, w.body, w.cuts, &e.policies[e.width]), 0
 	h.size, h.body, h.crc = int32(len(w.body)), int32(len(w.compressed)), int32(crc32.ChecksumIEEE(w.compressed))
 	at := len(dst)
 	dst = h.append(dst)
