@@ -25,37 +25,30 @@ func (b *Batch) Append(picks []Pick) {
 			b.CallEnds = append(b.CallEnds, end+int32(call-calls[i].Start))
 		}
 		call += calls[i].End - calls[i].Start
-		if codes[p.From] == nil {
-			codes[p.From] = make([]int32, len(p.From.Genotypes))
+		table := codes[p.From]
+		if table == nil {
+			table = make([]int32, len(p.From.Genotypes))
+			codes[p.From] = table
 		}
 		if len(p.From.Codes) > 0 {
-			b.appendCodes(p.From, calls[i], codes[p.From])
+			b.appendCodes(p.From, calls[i], table)
 		}
 	}
 	b.Records = len(b.CallEnds)
 
 	// Going column by column keeps few streams of memory in use, and passes over the empty columns at once.
-	used := func(t schema.Table, column int) bool {
-		for from := range codes {
-			if len(from.Vectors(t)[column].Values) > 0 {
-				return true
-			}
+	pieces := make([]columnar.Piece, len(picks))
+	for t, first := range [2]int{firstRecord, firstCall} {
+		table := schema.Table(t)
+		for i, p := range picks {
+			pieces[i] = columnar.Piece{Vectors: p.From.Vectors(table), Rows: [2]columnar.Span{p.Records, calls[i]}[t]}
 		}
-		return false
-	}
-	for column, c := range b.Schema[schema.Variants] {
-		if row := firstRecord; used(schema.Variants, column) {
-			for _, p := range picks {
-				b.Variants[column].CopyRows(c.Column, row, &p.From.Variants[column], p.Records)
-				row += p.Records.End - p.Records.Start
-			}
-		}
-	}
-	for column := schema.FormatExtra; column < len(b.Calls); column++ {
-		if row := firstCall; used(schema.Calls, column) {
-			for i, p := range picks {
-				b.Calls[column].CopyRows(b.Schema[schema.Calls][column].Column, row, &p.From.Calls[column], calls[i])
-				row += calls[i].End - calls[i].Start
+		for column, c := range b.Schema[t] {
+			for from := range codes {
+				if len(from.Vectors(table)[column].Values) > 0 {
+					b.Vectors(table)[column].CopyPieces(c.Column, first, pieces, column)
+					break
+				}
 			}
 		}
 	}

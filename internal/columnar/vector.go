@@ -225,53 +225,6 @@ func (v *Vector) Extend(row int, x Value) {
 	v.Ends = append(v.Ends[:row], int32(len(v.Values)))
 }
 
-// CopyRows copies rows of src, a vector of the column c, to the rows that begin at row.
-func (v *Vector) CopyRows(c Column, row int, src *Vector, rows Span) {
-	from := len(v.Values)
-	if c.Shape == Scalar {
-		if rows.Start >= min(rows.End, len(src.Values)) {
-			return
-		}
-		v.Set(row, src.Values[rows.Start])
-		from = row
-		if end := min(rows.End, len(src.Values)); end > rows.Start+1 {
-			v.Values = append(v.Values, src.Values[rows.Start+1:end]...)
-		}
-	} else {
-		if rows.Start >= min(rows.End, len(src.Ends)) {
-			return
-		}
-		v.StartList(row)
-		first := int32(0)
-		if rows.Start > 0 {
-			first = src.Ends[rows.Start-1]
-		}
-		ends := src.Ends[rows.Start:min(rows.End, len(src.Ends))]
-		for _, end := range ends {
-			v.Ends = append(v.Ends, end-first+int32(from))
-		}
-		v.Values = append(v.Values, src.Values[first:ends[len(ends)-1]]...)
-	}
-	if c.Type == String {
-		v.adopt(from, src)
-	}
-}
-
-// adopt copies the strings of Values[from:], which still point into src.
-func (v *Vector) adopt(from int, src *Vector) {
-	last := v.At(from - 1)
-	for i := from; i < len(v.Values); i++ {
-		x := v.Values[i]
-		if !present(x) {
-			continue
-		}
-		if text := src.Text(x); !present(last) || string(v.Text(last)) != string(text) {
-			last = v.Keep(text)
-		}
-		v.Values[i] = last
-	}
-}
-
 // Promote turns the vector's integers into doubles.
 func (v *Vector) Promote() {
 	for i, x := range v.Values {

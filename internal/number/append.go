@@ -60,7 +60,7 @@ func AppendInt(dst []byte, n int64) []byte {
 // point or exponent, so that a promoted integer is spelled as it was.
 func AppendDouble(dst []byte, f float64) []byte {
 	size := math.Abs(f)
-	if size < 1e7 && (size >= 1e-4 || size == 0) {
+	if size < 1e7 {
 		// A decimal of at most 15 digits that gives f back is its shortest spelling.
 		at := len(dst) + int(math.Float64bits(f)>>63)
 		if scaled := uint64(int64(size*1e3 + 0.5)); float64(int64(scaled))/1e3 == size {
@@ -72,7 +72,7 @@ func AppendDouble(dst []byte, f float64) []byte {
 			w := fractions[scaled%1000]
 			return binary.LittleEndian.AppendUint32(dst, w<<8|'.')[:len(dst)+int(w>>24)]
 		}
-		if scaled := int64(size*1e7 + 0.5); float64(scaled)/1e7 == size {
+		if scaled := int64(size*1e7 + 0.5); size >= 1e-4 && float64(scaled)/1e7 == size {
 			dst = AppendInt(append(dst, '-')[:at], scaled/1e7)
 			// The first of the eight digits is a zero, which becomes the point.
 			w := eightDigits(uint64(scaled % 1e7))

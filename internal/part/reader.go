@@ -100,28 +100,42 @@ type Files [2]blob.Reader
 // Fetch announces that the given columns, a result of Union, will be read from some blocks of one stripe.
 func Fetch(ctx context.Context, bucket blob.Bucket, blocks []*Block, columns Columns) (files Files) {
 	for t := range files {
-		var ranges []blob.Range
-		for _, column := range columns[t] {
-			var fetched *groupIndex // whose dictionary is among the ranges
-			for _, b := range blocks {
-				g := b.groups[t]
-				if g == nil {
-					break
-				}
-				// A fault in the index is reported when the page is read.
-				if places, err := g.chunks[column].decode(g.blocks); err == nil && !places[1+b.pages[t]].blank {
-					if g != fetched && !places[0].blank {
-						ranges, fetched = append(ranges, places[0].Range), g
-					}
-					ranges = append(ranges, places[1+b.pages[t]].Range)
-				}
-			}
-		}
-		if len(ranges) > 0 {
+		if ranges := pageRanges(blocks, schema.Table(t), columns[t]); len(ranges) > 0 {
 			files[t] = bucket.Fetch(ctx, blocks[0].stripe.part.Path(schema.Table(t)), ranges)
 		}
 	}
 	return files
+}
+
+// pageRanges returns where some columns of blocks lie, with their dictionaries.
+func pageRanges(blocks []*Block, t schema.Table, columns []int) (ranges []blob.Range) {
+	if len(blocks) == 0 || blocks[0].groups[t] == nil {
+		return nil
+	}
+	for _, column := range columns {
+		var listed *groupIndex // whose dictionary is among the ranges
+		for _, b := range blocks {
+			g := b.groups[t]
+			// A fault in the index is reported when the page is read.
+			if places, err := g.chunks[column].decode(g.blocks); err == nil && !places[1+b.pages[t]].blank {
+				if g != listed && !places[0].blank {
+					ranges, listed = append(ranges, places[0].Range), g
+				}
+				ranges = append(ranges, places[1+b.pages[t]].Range)
+			}
+		}
+	}
+	return ranges
+}
+
+// Bytes returns how much must be read for some columns of the block.
+func (b *Block) Bytes(columns Columns) (n int64) {
+	for t := range columns {
+		for _, r := range pageRanges([]*Block{b}, schema.Table(t), columns[t]) {
+			n += r.Length
+		}
+	}
+	return n
 }
 
 // RowGroups returns how many row groups hold the given columns of some blocks of one stripe.

@@ -20,6 +20,8 @@ type block struct {
 	*part.Block
 	part  *part.Part
 	files part.Files
+	// lone says that its stripe has no other wanted block, so threads are likely to be idle.
+	lone bool
 	// fetchRest, if set, announces the late columns, which files lacks.
 	fetchRest func(*part.Block) part.Files
 }
@@ -154,7 +156,7 @@ func (s *scanner) stripeBlocks(ctx context.Context, p *part.Part, entry *part.St
 		}
 	}
 	count(&s.stats.RowGroups, part.RowGroups(wanted, s.columns))
-	first, columns := block{part: p}, s.columns
+	first, columns := block{part: p, lone: len(wanted) == 1 && len(s.Targets) == 1}, s.columns
 	if s.passesAreRare(wanted) {
 		columns = part.Columns{s.early, s.sieved}
 		first.fetchRest = func(b *part.Block) part.Files { return part.Fetch(ctx, s.Bucket, []*part.Block{b}, s.late) }

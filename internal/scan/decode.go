@@ -15,7 +15,8 @@ import (
 type decoder struct {
 	*scanner
 	reader         part.Reader
-	keys           *batch.Batch // the early columns of the whole block
+	others         []part.Reader // for the threads that share a lone block
+	keys           *batch.Batch  // the early columns of the whole block
 	sieve          func(*batch.Batch, []bool) error
 	keep           []bool
 	putOff         []int // the early columns that are read only for the records that are kept
@@ -61,11 +62,7 @@ func (d *decoder) decodeTarget(dst *batch.Batch, b block, t *Target) error {
 
 // decode sets dst to the records of a block that any target wants.
 func (d *decoder) decode(dst *batch.Batch, b block) error {
-	defer func() {
-		count(&d.stats.Pages, int(d.reader.Pages))
-		count(&d.stats.Bytes, int(d.reader.Bytes))
-		d.reader.Pages, d.reader.Bytes = 0, 0
-	}()
+	defer d.countRead(&d.reader)
 	dst.Reset()
 	d.reader.Files = b.files
 	inside := d.inside(b)
@@ -111,10 +108,7 @@ func (d *decoder) decode(dst *batch.Batch, b block) error {
 	if d.passed.Add(1); b.fetchRest != nil {
 		d.reader.Files = b.fetchRest(b.Block)
 	}
-	if err := d.reader.Read(dst, b.Block, schema.Variants, d.late[schema.Variants], d.records); err != nil {
-		return err
-	}
-	return d.reader.Read(dst, b.Block, schema.Calls, d.late[schema.Calls], d.calls)
+	return d.readLate(dst, b)
 }
 
 // inside reports whether every record of the block starts inside one interval.

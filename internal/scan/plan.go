@@ -5,6 +5,7 @@ package scan
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"sort"
 	"sync/atomic"
@@ -84,6 +85,8 @@ type Plan struct {
 	Threads    int
 }
 
+func (p *Plan) threads() int { return cmp.Or(p.Threads, runtime.GOMAXPROCS(0)) }
+
 // Sieve is a test of records by some columns of variants.
 type Sieve struct {
 	Columns []int
@@ -113,6 +116,7 @@ type scanner struct {
 	early   []int
 	sieved  []int // the columns of calls that the sieve needs
 	late    part.Columns
+	units   []unit       // the late columns
 	columns part.Columns // both
 	// sorted has the targets by contig. It is nil if all records are wanted.
 	sorted []*Target
@@ -135,6 +139,7 @@ func newScanner(plan *Plan, merges bool) *scanner {
 	s.early, s.late = early.Union(part.Columns{})[schema.Variants], plan.Columns.Union(late)
 	s.sieved, s.columns = early.Union(part.Columns{})[schema.Calls], s.late.Union(early)
 	s.late[schema.Variants] = slices.DeleteFunc(s.late[schema.Variants], func(i int) bool { return slices.Contains(s.early, i) })
+	s.units = unitsOf(s.late)
 	for i := range plan.Targets {
 		s.sorted = append(s.sorted, &plan.Targets[i])
 	}

@@ -3,7 +3,6 @@ package scan
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -45,8 +44,7 @@ func Run(ctx context.Context, plan *Plan, newSink func() Sink) (Stats, error) {
 	}
 	merges := plan.WholePositions || slices.ContainsFunc(plan.Targets, func(t Target) bool { return len(t.Parts) > 1 })
 	r := &runner{scanner: newScanner(plan, merges), newSink: newSink}
-	threads := cmp.Or(plan.Threads, runtime.GOMAXPROCS(0))
-	err := ordered.Run(ctx, threads+1, func(ctx context.Context, submit ordered.Submit[*slot]) error {
+	err := ordered.Run(ctx, plan.threads()+1, func(ctx context.Context, submit ordered.Submit[*slot]) error {
 		r.submit = submit
 		for i := range plan.Targets {
 			if err := r.scanTarget(ctx, &plan.Targets[i]); err != nil {
