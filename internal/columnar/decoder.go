@@ -169,13 +169,17 @@ func (d *Decoder) selectLists(dst *Vector, p Stored, repetitions, definitions *r
 			levels := d.definition[kept:]
 			definitions.read(levels)
 			list = -1
+			var previous, crowded int32 // crowded is set if a NULL or empty list has a second slot
 			for slot, level := range levels { // a NULL list has a slot in the page, but none in a vector
 				list += int(1 - d.repetition[slot])
-				d.definition[kept] = level
+				crowded |= d.repetition[slot] & int32(BoolValue(min(level, previous) <= levelEmptyList))
+				d.definition[kept], previous = level, level
 				kept, values = kept+int(BoolValue(level != levelNullList)), values+int(BoolValue(level == full))
 				ends[list] = int32(kept)
 			}
-			d.definition = d.definition[:kept]
+			if d.definition = d.definition[:kept]; crowded != 0 {
+				return 0, damage("a list is empty and has elements")
+			}
 		}
 		d.valueSpans, ends = AppendSpan(d.valueSpans, first, values), ends[s.End-s.Start:]
 	}
