@@ -80,6 +80,9 @@ func (q *query) result(ctx context.Context) (r result, err error) {
 		return r, err
 	}
 	joins := len(q.Join) > 0 && !q.summarizes()
+	if joins {
+		q.takeAssayColumns()
+	}
 	if q.splits() {
 		r, err = q.alleleResult(ctx, joins)
 	} else {

@@ -185,7 +185,7 @@ func (s *alleleScan) sweep(ctx context.Context, alleles int, newSink func() wind
 func (s *alleleScan) warnOfSweep() {
 	s.wanted.warnOfAbsent(s.query)
 	if n := s.disagreements.Load(); n > 0 {
-		s.warn("%d calls disagree with another call of the same sample and allele; the one with more copies was taken (--source picks one file)", n)
+		s.warn("some calls (%d) disagree with another of the same sample and allele; the one with more copies was taken (--source picks one file)", n)
 	}
 }
 

@@ -107,22 +107,19 @@ func (c *alleleCounter) emit() error {
 }
 
 func (v *alleleVCF) header(ctx context.Context) ([]byte, error) {
+	merged, _, err := v.mergeHeaders(ctx)
+	if err == nil {
+		err = v.completeHeader(ctx, v.plan, merged)
+	}
+	if err != nil {
+		return nil, err
+	}
 	text := []byte("##fileformat=VCFv4.3\n")
-	seen := map[string]bool{}
-	err := v.eachHeader(ctx, func(_ int32, h *vcf.Header) {
-		for line := range bytes.Lines(h.Text) {
-			if bytes.HasPrefix(line, []byte("##FILTER=")) || bytes.HasPrefix(line, []byte("##ALT=")) {
-				if id, _, _ := bytes.Cut(line, []byte(",")); !seen[string(id)] {
-					text, seen[string(id)] = append(text, line...), true
-				}
-			}
+	for line := range bytes.Lines(merged.Append(nil, nil)) {
+		switch key, _, _ := bytes.Cut(line, []byte("=")); string(key) {
+		case "##FILTER", "##ALT", "##contig", "##reference":
+			text = append(text, line...)
 		}
-	})
-	for _, contig := range v.store.snapshot.Contigs {
-		if text = fmt.Appendf(text, "##contig=<ID=%s", v.spelling([]byte(contig.Name))); contig.Length > 0 {
-			text = fmt.Appendf(text, ",length=%d", contig.Length)
-		}
-		text = append(text, ">\n"...)
 	}
 	declare := func(section, id, number, kind, description string) {
 		text = fmt.Appendf(text, "##%s=<ID=%s,Number=%s,Type=%s,Description=%q>\n", section, id, number, kind, description)
@@ -145,10 +142,10 @@ func (v *alleleVCF) header(ctx context.Context) ([]byte, error) {
 		declare("INFO", c.Name, number, kind, "From another store")
 	}
 	if !v.withCalls {
-		return append(text, vcf.FixedColumns+"\n"...), err
+		return append(text, vcf.FixedColumns+"\n"...), nil
 	}
 	declare("FORMAT", "GT", "1", "String", "Genotype, with 0 for any other allele")
-	return fmt.Appendf(text, "%s\tFORMAT\t%s\n", vcf.FixedColumns, strings.Join(v.samples, "\t")), err
+	return fmt.Appendf(text, "%s\tFORMAT\t%s\n", vcf.FixedColumns, strings.Join(v.samples, "\t")), nil
 }
 
 type alleleVCFSink struct {

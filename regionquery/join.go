@@ -3,6 +3,7 @@ package regionquery
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/vcf2pq/vcf2pq/internal/assay"
 	"github.com/vcf2pq/vcf2pq/internal/join"
@@ -13,6 +14,23 @@ import (
 type Assay struct {
 	Name     string
 	Features []string
+
+	// others names columns of the measurements that are joined besides the usual five.
+	others []string
+}
+
+// takeAssayColumns moves each of the query's Columns that is written ASSAY/COLUMN to the assay that it names.
+func (q *query) takeAssayColumns() {
+	q.Join = slices.Clone(q.Join)
+	q.Columns = slices.DeleteFunc(slices.Clone(q.Columns), func(name string) bool {
+		for i, a := range q.Join {
+			if column, found := strings.CutPrefix(name, a.Name+"/"); found {
+				q.Join[i].others = append(a.others, column)
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // loadAssays reads what the assays have for the query's samples.
@@ -27,7 +45,7 @@ func (q *query) loadAssays(ctx context.Context, requests []Assay) (loaded []*joi
 		if err != nil {
 			return nil, err
 		}
-		rows, err := join.Load(ctx, a, request.Features, samples)
+		rows, err := join.Load(ctx, a, request.Features, request.others, samples)
 		if err != nil {
 			return nil, err
 		}
@@ -47,10 +65,10 @@ func (q *query) warnOfAssay(rows *join.Rows) {
 		q.warn("%s has nothing for %d of the %d chosen samples", rows.Assay, d.Absent, len(rows.BySample))
 	}
 	if d.Repeated > 0 {
-		q.warn("%s has repeated measurements of a feature for %d samples: %s", rows.Assay, d.Repeated, effects[0])
+		q.warn("%s has repeated measurements of a feature for %d of the %d chosen samples: %s", rows.Assay, d.Repeated, len(rows.BySample), effects[0])
 	}
 	if d.Texts > 0 {
-		q.warn("%s has %d values that are not numbers, such as %q: %s", rows.Assay, d.Texts, d.Text, effects[1])
+		q.warn("%s has values that are not numbers (%d), such as %q: %s", rows.Assay, d.Texts, d.Text, effects[1])
 	}
 	if d.Mixed != "" {
 		q.warn("%s has %q in different units, such as %q and %q: %s", rows.Assay, d.Mixed, d.Units[0], d.Units[1], effects[2])

@@ -27,7 +27,8 @@ const (
 // Rows is the rows that an assay has for some samples.
 type Rows struct {
 	Assay string
-	// Wide says that the rows are a sample sheet's. Otherwise the columns are feature, value, value_text, unit and timestamp.
+	// Wide says that the rows are a sample sheet's. Otherwise the columns are feature, value, value_text, unit and timestamp,
+	// and then any others that were asked for.
 	Wide    bool
 	Columns []columnar.Column
 	Vectors []columnar.Vector
@@ -42,19 +43,29 @@ type Rows struct {
 }
 
 // Load reads the named features, or a sample sheet's named columns, of the given samples. No names means all.
-func Load(ctx context.Context, a *assay.Assay, names, samples []string) (*Rows, error) {
+// Others names more columns to read.
+func Load(ctx context.Context, a *assay.Assay, names, others, samples []string) (*Rows, error) {
 	r := &Rows{Assay: a.Name, Wide: a.Wide, BySample: make([][]int32, len(samples)), named: len(names) > 0}
 	columns := []int{feature: assay.Feature, value: assay.Value, valueText: assay.ValueText, unit: assay.Unit, timestamp: assay.Timestamp}
-	var err error
 	if a.Wide {
-		if columns, err = sheetColumns(a, names); err != nil {
-			return nil, err
+		if columns, others = nil, slices.Concat(names, others); len(others) == 0 {
+			others = columnNames(a)
 		}
 	} else {
 		for _, name := range names {
 			if !slices.Contains(r.features, name) {
 				r.features = append(r.features, name)
 			}
+		}
+	}
+	for _, name := range others {
+		i := a.Column(name)
+		if i <= assay.SampleID {
+			all := columnNames(a)
+			return nil, fmt.Errorf("%s has no column %q to add: %s", a.Name, name, suggest.Hint(name, all, examples(all)))
+		}
+		if !slices.Contains(columns, i) {
+			columns = append(columns, i)
 		}
 	}
 	for _, i := range columns {
@@ -94,23 +105,12 @@ func examples(names []string) string {
 	return fmt.Sprintf("it has %q", names)
 }
 
-func sheetColumns(a *assay.Assay, names []string) (columns []int, err error) {
-	var all []string
-	for i, c := range a.Columns[1:] {
-		if all = append(all, c.Name); len(names) == 0 {
-			columns = append(columns, i+1)
-		}
+// columnNames lists an assay's columns but sample_id.
+func columnNames(a *assay.Assay) (names []string) {
+	for _, c := range a.Columns[1:] {
+		names = append(names, c.Name)
 	}
-	for _, name := range names {
-		i := a.Column(name)
-		if i <= assay.SampleID {
-			return nil, fmt.Errorf("the sample sheet %s has no column %q to add: %s", a.Name, name, suggest.Hint(name, all, examples(all)))
-		}
-		if !slices.Contains(columns, i) {
-			columns = append(columns, i)
-		}
-	}
-	return columns, nil
+	return names
 }
 
 type loader struct {
