@@ -129,6 +129,46 @@ func TestSQLRegionReadsOnlyItsPartition(t *testing.T) {
 	checkSQL(t, "2 5 . A G a 1/1 2 2 called", dir, "FROM region('2:1-9')")
 }
 
+func TestSQLSkipsRowGroupsOnEitherSideOfARegion(t *testing.T) {
+	t.Parallel()
+	file := bytes.NewBufferString("##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\n")
+	for pos := 1; pos <= 60_000; pos++ {
+		fmt.Fprintf(file, "1\t%d\tid%d\tA\tC\t.\t.\t.\tGT\t0/1\n", pos, pos*7919%60013)
+	}
+	dir := ingestFiles(t, ingest.Options{Layout: ingest.Layout{TargetSize: 32 << 10}}, saveInput(t, "in.vcf", file.Bytes()))
+
+	// Spoil the pages of every row group that the region misses.
+	chunks := sqlOutput(t, "vcf2pq", "sql", dir, `
+		SELECT file_name, coalesce(dictionary_page_offset, data_page_offset), total_compressed_size
+		FROM parquet_metadata(vcf2pq_calls() || vcf2pq_variants())
+		QUALIFY bool_or(path_in_schema = 'pos' AND 30000 NOT BETWEEN try_cast(stats_min_value AS INT) AND try_cast(stats_max_value AS INT))
+			OVER (PARTITION BY file_name, row_group_id)`)
+	for _, chunk := range strings.Split(strings.TrimSpace(chunks), "\n")[1:] {
+		path, extent, _ := strings.Cut(chunk, "\t")
+		var offset, size int64
+		_, scanned := fmt.Sscan(extent, &offset, &size)
+		if err := errors.Join(scanned, os.Chmod(path, 0o666)); err != nil {
+			t.Fatal(err)
+		}
+		part, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = part.WriteAt(bytes.Repeat([]byte{0xff}, int(size)), offset)
+		if err := errors.Join(err, part.Close()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, from := range []string{"region('1:%d')", "genotypes WHERE chrom = '1' AND pos = %d", "alleles WHERE chrom = '1' AND pos = %d"} {
+		checkSQL(t, "30000 0/1", dir, "SELECT pos, genotype FROM "+fmt.Sprintf(from, 30_000))
+	}
+	for _, spoilt := range []string{"1:1", "1:60000"} {
+		if _, _, code := sqlTool(t, "", nil, "vcf2pq", "sql", dir, "FROM region('"+spoilt+"')"); code == 0 {
+			t.Errorf("%s was not spoilt, so the test shows nothing", spoilt)
+		}
+	}
+}
+
 func TestSQLGenotypesEqualRegion(t *testing.T) {
 	t.Parallel()
 	dir := sqlAwkwardStore(t, 9)
@@ -229,6 +269,16 @@ func TestSQLReadsOnlyCommittedFiles(t *testing.T) {
 	}
 	checkSQL(t, "1", dir, "SELECT count(*) FROM calls")
 	checkSQL(t, "0", mergeStore(t, "##contig=<ID=1>\n-"), "SELECT count(*) FROM genotypes, alleles, consequences, samples, region('1')")
+}
+
+func TestSQLViewsEveryFileOfAnAssay(t *testing.T) {
+	t.Parallel()
+	dir := mergeStore(t, "007\n1 5 . A C . . . GT 0/1")
+	for _, export := range []string{"SampleID,OlinkID,Assay,NPX\n007,O1,IL6,1.5\n", "SampleID,OlinkID,Assay,NPX,Panel\n007,O2,IL8,2,late\n"} {
+		sqlOutput(t, "vcf2pq", "assay", "add", dir, "region", saveInput(t, "npx.csv", []byte(export)))
+	}
+	checkSQL(t, "007 0/1 IL6 1.5 .\n007 0/1 IL8 2.0 late", dir,
+		"SELECT sample_id, genotype, feature, value, Panel FROM region('1') JOIN region USING (sample_id) ORDER BY ALL")
 }
 
 func TestSQLTakesDefinitionsTooLongForACommandLine(t *testing.T) {

@@ -25,7 +25,28 @@ func sqlRows(*rig) (rows []row, err error) {
 			})
 		}
 	}
+	for _, w := range []synth.Workload{synth.WGS, synth.Phased} {
+		rows = append(rows, row{
+			name: "vcf2pq sql, region() of 10 kb in " + w.Name, peer: "`bcftools norm -m-` and `query` into DuckDB",
+			target: faster(1), measure: on(w, macroRace),
+		})
+	}
 	return rows, nil
+}
+
+// macroRace counts each allele's copies in SQL.
+func macroRace(r *rig, d dataset) (race, error) {
+	regions, err := r.regions(d.vcfs[0], 1, 10_000)
+	if err != nil {
+		return race{}, err
+	}
+	const pipeline = `bcftools norm -m- -r "$1" -Ou "$2" | bcftools query -f '[%POS\t%REF\t%ALT\t%SAMPLE\t%GT\n]' | duckdb -csv -c "$3"`
+	return race{
+		ours: sideOf(r.vcf2pq("sql", d.store, "SELECT pos, ref, alt, sum(alt_count) FROM region("+sqlText(regions[0])+") GROUP BY ALL")),
+		peer: sideOf(cmd("sh", "-c", pipeline, "sh", regions[0], d.vcfs[0], `SELECT pos, ref, alt, sum(len(gt) - len(replace(gt, '1', '')))
+			FROM read_csv('/dev/stdin', auto_detect = false, delim = '\t', columns = {pos: 'INT', ref: 'TEXT', alt: 'TEXT', sample_id: 'TEXT', gt: 'TEXT'})
+			GROUP BY ALL`)),
+	}, nil
 }
 
 func sqlText(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
