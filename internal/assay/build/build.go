@@ -36,7 +36,6 @@ type worker struct {
 	entries     columnar.Vector
 	picked      []columnar.Value
 	ends, codes []int32
-	touched     byte // keeps reads whose only purpose is to fill the cache
 }
 
 // A row group, and a page, ends at whichever of its limits comes first. A cell is one column of one row.

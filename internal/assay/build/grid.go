@@ -83,7 +83,7 @@ func (l *load) place(grid, column int, v *layout.Vector) {
 		s.Values = slices.Clone(s.Values)
 		s.Promote()
 	}
-	if !slices.Equal(s.Values[1:], s.Values[:len(s.Values)-1]) {
+	if !constant(s.Values) {
 		s.varies, s.mask = v.Across != l.grids[grid].byColumn(), -1
 	}
 	l.strips[column][grid] = s
@@ -105,7 +105,7 @@ func (l *load) addPage(w *worker, e *columnar.Encoder, column int, segments []se
 
 // addSteady adds a page of a column that has one value for each segment.
 func (l *load) addSteady(w *worker, e *columnar.Encoder, column int, segments []segment) {
-	// The values are far apart, and so are their strings. In loops of their own, the waits for them overlap.
+	// The values are far apart. In a loop of their own, the waits for them overlap.
 	strips := l.strips[column]
 	w.picked = slices.Grow(w.picked[:0], len(segments))[:len(segments)]
 	for i, s := range segments {
@@ -113,11 +113,6 @@ func (l *load) addSteady(w *worker, e *columnar.Encoder, column int, segments []
 		w.picked[i] = from.Values[s.index&from.mask]
 	}
 	text := l.schema.Columns[column].Type == columnar.String
-	for i := 0; text && i < len(segments); i++ {
-		if ahead := strips[segments[i].grid].Text(w.picked[i]); len(ahead) > 0 {
-			w.touched += ahead[0]
-		}
-	}
 	var x columnar.Value
 	for i, s := range segments {
 		if picked := w.picked[i]; !text || picked == columnar.Null {

@@ -142,8 +142,8 @@ func (s *Sorter) flush(ctx context.Context) error {
 	if len(s.grids) == 0 {
 		return nil
 	}
-	segments, held := s.order(), newLoad(s.Schema, s.grids)
-	keyOf := func(at segment) []byte { return s.keys.Name(int(held.grids[at.grid].keys[at.index])) }
+	segments, grids := s.order(), s.grids
+	keyOf := func(at segment) []byte { return s.keys.Name(int(grids[at.grid].keys[at.index])) }
 	if s.run != nil && (bytes.Compare(keyOf(segments[0]), s.lastKey) < 0 || !slices.Equal(s.run.columns, s.Schema.columns())) {
 		if err := s.endRun(); err != nil {
 			return err
@@ -159,6 +159,8 @@ func (s *Sorter) flush(ctx context.Context) error {
 	} else if s.run == nil {
 		s.run = s.builder.create(s.Schema, "")
 	}
+	arrange(grids, segments, s.builder.Threads)
+	held := newLoad(s.Schema, grids)
 	return writePieces(ctx, s.run, s.builder.Threads, held.addPage, func(_ context.Context, emit func(segment, int) error) error {
 		for _, segment := range segments {
 			if err := emit(segment, held.shapes[segment.grid].length); err != nil {

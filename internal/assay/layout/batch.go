@@ -9,7 +9,7 @@ type Column struct {
 	Empty bool // every cell is NULL, so another file's type for it can prevail
 }
 
-// Batch is a run of rows of the grid, in the file's order. Its receiver may keep it, and must not change it.
+// Batch is a run of rows of the grid, in the file's order. It is its receiver's, but for the Across vectors.
 type Batch struct {
 	Rows, Width int
 

@@ -2,6 +2,8 @@ package sheet
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"unicode"
 	"unicode/utf8"
 )
@@ -45,10 +47,7 @@ func (s *Splitter) First(record Record, n int) [][]byte {
 				continue
 			}
 		}
-		end := start
-		for end < len(text) && text[end] != separator {
-			end++
-		}
+		end := indexFrom(text, start, separator)
 		cell := text[start:end]
 		if end > start && (!isGraphic(text[start]) || !isGraphic(text[end-1])) {
 			cell = trim(cell)
@@ -58,6 +57,21 @@ func (s *Splitter) First(record Record, n int) [][]byte {
 	}
 	s.cells = cells
 	return cells
+}
+
+// indexFrom returns where the next c is, or the length of text. For a short cell it beats both a loop and a call.
+func indexFrom(text []byte, at int, c byte) int {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for ; at+8 <= len(text); at += 8 {
+		x := binary.LittleEndian.Uint64(text[at:]) ^ ones*uint64(c)
+		if found := (x - ones) &^ x & tops; found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
+	}
+	for at < len(text) && text[at] != c {
+		at++
+	}
+	return at
 }
 
 func isGraphic(c byte) bool { return c > ' ' && c < utf8.RuneSelf }

@@ -25,6 +25,8 @@ type textReader struct {
 	joined  []byte // a record of several lines
 	failure error  // from the source; the scanner would first hand over the partial line before it
 	decoded io.Reader
+	// These say what the text has held so far. Asking that of each block spares asking it of each line.
+	hasQuote, hasCR, hasNonText bool
 }
 
 func (f *File) openText() (*textReader, error) {
@@ -40,7 +42,7 @@ func (f *File) openText() (*textReader, error) {
 	r := &textReader{file: f, source: source, stream: stream, decoded: transform.NewReader(stream, unicode.BOMOverride(transform.Nop))}
 	r.scanner = bufio.NewScanner(r)
 	r.scanner.Buffer(make([]byte, 64<<10), MaxLine)
-	r.scanner.Split(scanLine)
+	r.scanner.Split(r.scanLine)
 	return r, nil
 }
 
@@ -54,12 +56,17 @@ func (r *textReader) Read(p []byte) (n int, err error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		r.failure = err
 	}
+	r.hasQuote = r.hasQuote || bytes.IndexByte(p[:n], '"') >= 0
+	r.hasCR = r.hasCR || bytes.IndexByte(p[:n], '\r') >= 0
+	r.hasNonText = r.hasNonText || !isText(p[:n]) // or a character is cut in two
 	return n, err
 }
 
 func (r *textReader) Close() error { return errors.Join(r.stream.Close(), r.source.Close()) }
 
-func scanLine(data []byte, atEOF bool) (int, []byte, error) {
+func isText(text []byte) bool { return utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 }
+
+func (r *textReader) scanLine(data []byte, atEOF bool) (int, []byte, error) {
 	const window = 4096 // bounds the search for an LF in a file that has only CRs
 	for start := 0; start < len(data); start += window {
 		part := data[start:min(start+window, len(data))]
@@ -67,8 +74,10 @@ func scanLine(data []byte, atEOF bool) (int, []byte, error) {
 		if end >= 0 {
 			part = part[:end]
 		}
-		if cr := bytes.IndexByte(part, '\r'); cr >= 0 {
-			end = cr
+		if r.hasCR {
+			if cr := bytes.IndexByte(part, '\r'); cr >= 0 {
+				end = cr
+			}
 		}
 		if end < 0 {
 			continue
@@ -100,7 +109,7 @@ func (r *textReader) nextLine() ([]byte, error) {
 		return nil, io.EOF
 	}
 	line := r.scanner.Bytes()
-	if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+	if r.hasNonText && !isText(line) {
 		return nil, r.file.Errorf(Place{Line: r.line, Text: firstNonText(line)}, `not UTF-8 text; save the file as "CSV UTF-8" or xlsx`)
 	}
 	return line, nil
@@ -126,7 +135,7 @@ func (r *textReader) Next() (Record, error) {
 		return Record{}, err
 	}
 	record := Record{Line: r.line, Text: line}
-	if !endsInsideQuotes(line, r.file.Separator) {
+	if !r.hasQuote || !endsInsideQuotes(line, r.file.Separator) {
 		return record, nil
 	}
 	r.joined = append(r.joined[:0], line...)
