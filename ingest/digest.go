@@ -53,12 +53,12 @@ func (g *digester) add(b *batch.Batch, digestOf func(source int32) *digest) {
 		}
 		site := mix(contig, uint64(b.Pos(record)))
 		for _, column := range [...]int{schema.Ref, schema.Alt} {
-			site = mix(site, g.cell(b.Schema[schema.Variants][column].Column, &b.Variants[column], record))
+			site = mix(site, g.cell(&b.Schema[schema.Variants][column].Column, &b.Variants[column], record))
 		}
 		g.records, g.owners = append(g.records, site), append(g.owners, digestOf(b.Source(record)))
 	}
 	for column := schema.Pos; column < len(b.Variants); column++ {
-		c, v := b.Schema[schema.Variants][column].Column, &b.Variants[column]
+		c, v := &b.Schema[schema.Variants][column].Column, &b.Variants[column]
 		for record := 0; record < b.Records && len(v.Values) > 0; record++ {
 			if cell := g.cell(c, v, record); cell != 0 {
 				g.owners[record][schema.Variants][column] += mix(g.records[record], cell)
@@ -74,18 +74,25 @@ func (g *digester) add(b *batch.Batch, digestOf func(source int32) *digest) {
 			sums[schema.Allele1] += mix(site+uint64(i), g.genotypes[code])
 		}
 		for column := schema.FormatExtra; column < len(b.Calls); column++ {
-			c, v := &b.Schema[schema.Calls][column].Column, &b.Calls[column]
-			for call := calls.Start; call < calls.End && len(v.Values) > 0; call++ {
-				if cell := g.cell(*c, v, call); cell != 0 {
-					sums[column] += mix(site+uint64(call-calls.Start), cell)
-				}
+			if v := &b.Calls[column]; len(v.Values) > 0 {
+				sums[column] += g.sumCalls(&b.Schema[schema.Calls][column].Column, v, calls, site)
 			}
 		}
 	}
 }
 
+// sumCalls sums one column of a record's calls.
+func (g *digester) sumCalls(c *columnar.Column, v *columnar.Vector, calls columnar.Span, site uint64) (sum uint64) {
+	for call := calls.Start; call < calls.End; call++ {
+		if cell := g.cell(c, v, call); cell != 0 {
+			sum += mix(site+uint64(call-calls.Start), cell)
+		}
+	}
+	return sum
+}
+
 // cell returns a hash of a row's value or list, which is 0 for NULL and for a Flag that is not set.
-func (g *digester) cell(c columnar.Column, v *columnar.Vector, row int) uint64 {
+func (g *digester) cell(c *columnar.Column, v *columnar.Vector, row int) uint64 {
 	if c.Shape == columnar.Scalar {
 		return g.value(c.Type, v, v.At(row))
 	}
@@ -95,7 +102,10 @@ func (g *digester) cell(c columnar.Column, v *columnar.Vector, row int) uint64 {
 	}
 	sum := uint64(1)
 	for _, x := range list {
-		sum = mix(sum, g.value(c.Type, v, x))
+		if c.Type == columnar.String || c.Type == columnar.Double {
+			x = columnar.Value(g.value(c.Type, v, x))
+		}
+		sum = mix(sum, uint64(x))
 	}
 	return sum
 }

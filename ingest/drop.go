@@ -29,15 +29,38 @@ func (j *job) drop(ctx context.Context, state *store.State, doomed map[int32]map
 	state.Origins = slices.DeleteFunc(state.Origins, func(o *store.Origin) bool { return changes[o.ID] != nil && changes[o.ID].after == nil })
 
 	m := merge{schema: state.Schema, samples: func(id int32) *sampleChange { return changes[id] }}
+	spared := func(p part.Part) bool {
+		return !p.Sources.Any(func(id int32) bool { _, hit := doomed[id]; return hit })
+	}
+	touched := len(slices.DeleteFunc(slices.Clone(state.Parts), spared))
 	return j.replaceParts(ctx, state, func(ctx context.Context, p part.Part) ([]part.Part, error) {
 		switch {
-		case !p.Sources.Any(func(id int32) bool { _, hit := doomed[id]; return hit }):
+		case spared(p):
 			return []part.Part{p}, nil
 		case !p.Sources.Any(func(id int32) bool { return changes[id] == nil || changes[id].after != nil }):
 			return nil, nil
 		}
-		return j.merge(ctx, m, [][]part.Part{{p}})
+		return j.rewrite(ctx, m, p, j.slicesOf(&p, touched))
 	})
+}
+
+// rewrite is a merge of one part, with a thread for each of its slices.
+func (j *job) rewrite(ctx context.Context, m merge, p part.Part, tests []func(*part.Block) bool) ([]part.Part, error) {
+	runs := make([]part.Run, len(tests))
+	err := j.inParallel(ctx, len(runs), func(ctx context.Context, i int) error {
+		m := m
+		m.slice = tests[i]
+		parts, err := j.merge(ctx, m, [][]part.Part{{p}})
+		runs[i] = part.Run{Schema: m.schema, Parts: parts}
+		return err
+	})
+	if runs = slices.DeleteFunc(runs, func(r part.Run) bool { return len(r.Parts) == 0 }); err != nil || len(runs) == 0 {
+		return nil, err
+	}
+	if len(runs) > 1 {
+		runs[0], err = j.out.Conform(ctx, runs, m.schema, "")
+	}
+	return runs[0].Parts, err
 }
 
 // dropSamples records in the state and in change that a source loses samples.

@@ -20,6 +20,8 @@ type merge struct {
 	samples func(source int32) *sampleChange
 	// rerank is for runs that are pieces of one unsorted source: see scan.Merge.
 	rerank bool
+	// slice, if set, chooses the blocks to read of a single run, which is then not discarded.
+	slice func(*part.Block) bool
 }
 
 // sampleChange is a source's samples in the parts that are read, and in those that are written.
@@ -94,7 +96,7 @@ func (j *job) mergeOnce(ctx context.Context, w *worker, m merge, runs [][]part.P
 			return false
 		})
 	}
-	plan := &scan.Plan{Bucket: j.staging, Schema: m.schema, Columns: part.AllColumns(m.schema), Sources: func(id int32) (scan.Calls, bool) {
+	plan := &scan.Plan{Bucket: j.staging, Schema: m.schema, Columns: part.AllColumns(m.schema), MayMatch: m.slice, Sources: func(id int32) (scan.Calls, bool) {
 		change := changes[id]
 		if change == nil {
 			return scan.Calls{}, false
@@ -134,6 +136,9 @@ func (j *job) mergeOnce(ctx context.Context, w *worker, m merge, runs [][]part.P
 	}
 	if err != nil {
 		return nil, err
+	}
+	if m.slice != nil {
+		return packer.Close(ctx)
 	}
 	for _, p := range slices.Concat(runs...) {
 		if err := j.staging.Discard(p.Paths()...); err != nil {

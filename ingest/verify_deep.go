@@ -19,21 +19,33 @@ import (
 
 // digestPart returns the digest of each source's rows in a part, which it reads as a query does.
 func (v *verifier) digestPart(ctx context.Context, p *part.Part) (map[int32]*digest, error) {
-	s, digests := v.state.Schema, map[int32]*digest{}
-	p.Sources.Any(func(id int32) bool {
-		digests[id] = newDigest(s)
-		return false
-	})
-	plan := &scan.Plan{Bucket: v.bucket, Schema: s, Columns: part.AllColumns(s), Sources: func(id int32) (scan.Calls, bool) {
-		return scan.Calls{Stored: v.state.Source(id).Samples.Count()}, true
-	}}
-	g := digester{seed: v.seed}
-	return digests, v.withWorker(ctx, func(*worker) error {
-		return scan.Merge(ctx, plan, [][]part.Part{{*p}}, false, func(b *batch.Batch) error {
-			g.add(b, func(id int32) *digest { return digests[id] })
-			return nil
+	s, tests := v.state.Schema, v.slicesOf(p, len(v.state.Parts))
+	digests := make([]map[int32]*digest, len(tests))
+	if err := v.inParallel(ctx, len(tests), func(ctx context.Context, i int) error {
+		digests[i] = map[int32]*digest{}
+		p.Sources.Any(func(id int32) bool {
+			digests[i][id] = newDigest(s)
+			return false
 		})
-	})
+		plan := &scan.Plan{Bucket: v.bucket, Schema: s, Columns: part.AllColumns(s), MayMatch: tests[i], Sources: func(id int32) (scan.Calls, bool) {
+			return scan.Calls{Stored: v.state.Source(id).Samples.Count()}, true
+		}}
+		g := digester{seed: v.seed}
+		return v.withWorker(ctx, func(*worker) error {
+			return scan.Merge(ctx, plan, [][]part.Part{{*p}}, false, func(b *batch.Batch) error {
+				g.add(b, func(id int32) *digest { return digests[i][id] })
+				return nil
+			})
+		})
+	}); err != nil {
+		return nil, err
+	}
+	for _, others := range digests[1:] {
+		for id, d := range others {
+			digests[0][id].add(d)
+		}
+	}
+	return digests[0], nil
 }
 
 // compareArchive checks a source's file, and compares it with its header file, samples and the digest of its rows.

@@ -69,7 +69,7 @@ func (c *stripeCheck) eachPage(t schema.Table, g columnar.RowGroup, visit func(c
 		} else {
 			err = c.decoder.EachPage(column.Column, chunk, func(page columnar.Page, v *columnar.Vector) error {
 				next++
-				c.scratch.Values, c.scratch.Data = slices.Compact(append(c.scratch.Values[:0], v.Values...)), v.Data
+				c.scratch.Values, c.scratch.Data = appendUnseen(c.scratch.Values[:0], v.Values), v.Data
 				if bounds.Merge(column.Type, page.Bounds); page.Bounds != columnar.BoundsOf(column.Type, &c.scratch) {
 					return mismatch("the statistics of a page are not those of its values")
 				}
@@ -84,6 +84,27 @@ func (c *stripeCheck) eachPage(t schema.Table, g columnar.RowGroup, visit func(c
 		}
 	}
 	return nil
+}
+
+// appendUnseen appends each value but NULL at least once, and few of them twice. A page of calls has few distinct ones.
+func appendUnseen(distinct, values []columnar.Value) []columnar.Value {
+	const bits = 11
+	var seen [1 << bits]columnar.Value
+	if len(values) < len(seen) {
+		return append(distinct, values...)
+	}
+	columnar.Fill(seen[:], columnar.Null)
+	last := columnar.Null
+	for _, x := range values {
+		if x == last {
+			continue
+		}
+		if slot := &seen[x*0x9E3779B97F4A7C15>>(64-bits)]; *slot != x {
+			*slot, distinct = x, append(distinct, x)
+		}
+		last = x
+	}
+	return distinct
 }
 
 func mismatch(what string) error { return fmt.Errorf("%w: %s", columnar.ErrDamaged, what) }
@@ -161,17 +182,41 @@ func (b *siteBlock) repeatedBy(column int, c columnar.Column, v *columnar.Vector
 	}
 	for record, samples := range b.samples {
 		// Most calls hold the very value of the one before, which spares comparing their text.
-		for first := call; call < first+samples.Count(); call++ {
-			if c.Shape == columnar.Scalar {
-				if (call == first || v.At(call) != v.At(first)) && !same(own.At(record), v.At(call)) {
-					return false
-				}
-			} else if list := v.List(call); (call == first || !slices.Equal(list, v.List(first))) && !slices.EqualFunc(own.List(record), list, same) {
+		end, compared := call+samples.Count(), call+samples.Count()
+		if alike(c, v, call, end) {
+			compared = call + 1
+		}
+		for ; call < compared; call++ {
+			if c.Shape == columnar.Scalar && !same(own.At(record), v.At(call)) ||
+				c.Shape != columnar.Scalar && !slices.EqualFunc(own.List(record), v.List(call), same) {
 				return false
 			}
 		}
+		call = end
 	}
 	return true
+}
+
+// alike reports whether there are several rows from start to end, and each holds the very values of the first.
+func alike(c columnar.Column, v *columnar.Vector, start, end int) bool {
+	if c.Shape == columnar.Scalar {
+		return start+1 < end && end <= len(v.Values) && periodic(v.Values[start:end], 1)
+	}
+	if start+1 >= end || end > len(v.Ends) {
+		return false
+	}
+	ends := v.Ends[start:end]
+	length := ends[1] - ends[0]
+	for i, e := range ends {
+		if e != ends[0]+int32(i)*length {
+			return false
+		}
+	}
+	return length > 0 && len(v.List(start)) == int(length) && periodic(v.Values[ends[0]-length:ends[len(ends)-1]], int(length))
+}
+
+func periodic(values []columnar.Value, period int) bool {
+	return slices.Equal(values[period:], values[:len(values)-period])
 }
 
 // namedBy reports whether a page of sample_id has each record's samples in order.

@@ -3,6 +3,7 @@ package maintain
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,6 +15,8 @@ import (
 	"github.com/vcf2pq/vcf2pq/ingest"
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
 	"github.com/vcf2pq/vcf2pq/internal/judge"
+	"github.com/vcf2pq/vcf2pq/internal/synth"
+	"github.com/vcf2pq/vcf2pq/schema"
 )
 
 // plain returns a file of the store with any compression undone: for Parquet, with every string that it holds.
@@ -166,4 +169,20 @@ func TestDerivedCopyIsWhatBcftoolsWouldCut(t *testing.T) {
 		equal(t, name+": the header names the sample", strings.Contains(bcftools("view", "-h", "--no-version", derived), gone[0]), false)
 		s.sound()
 	}
+}
+
+// A large part is rewritten and verified in slices, one for each thread.
+func TestRemoveFromALargePart(t *testing.T) {
+	const samples = 200
+	path, gone := synthFile(t, synth.Joint, synth.Options{Scale: 0.3, Samples: samples}), []string{synth.SampleName(7)}
+	s, want := newStore(t, path), newStore(t)
+	want.add(ingest.Options{Samples: gone, ExcludeSamples: true}, path)
+	equal(t, "the part is large", s.state().Parts[0].Bytes[schema.Calls] > 3<<20, true)
+	threads := ingest.Resources{Threads: 3}
+	s.remove(ingest.RemoveOptions{Samples: gone, Resources: threads})
+	equal(t, "parts", len(s.state().Parts), 1)
+	equal(t, "the export", s.export(1), want.export(1))
+	v, err := ingest.Verify(t.Context(), s.dir, ingest.VerifyOptions{Deep: true, Resources: threads})
+	must(t, err)
+	must(t, errors.Join(v.Problems...))
 }
