@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/vcf2pq/vcf2pq/internal/inflate"
+	"github.com/vcf2pq/vcf2pq/internal/remote"
 )
 
 // MaxLineBytes is the longest line that is read.
@@ -52,6 +53,9 @@ func Read(r io.Reader, visit func(line string) error) error {
 
 // ReadFile is Read for a file, or for standard input if the path is "-". An error gets the file's name.
 func ReadFile(path string, visit func(line string) error) error {
+	if remote.IsURL(path) {
+		return fmt.Errorf("%s: a list cannot be read from a URL: download it, or pipe it in as -", remote.Redact(path))
+	}
 	f, name := os.Stdin, "standard input"
 	if path != "-" {
 		var err error
