@@ -116,7 +116,7 @@ func (r *request) answer(ctx context.Context, location string, regions []string)
 	if err != nil {
 		return err
 	}
-	if err := r.where.resolve(ctx, store, regions, &r.query); err != nil {
+	if err := r.where.resolve(ctx, store, regions, r); err != nil {
 		return err
 	}
 	if err := r.alleles.resolve(ctx, r); err != nil {

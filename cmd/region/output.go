@@ -12,6 +12,7 @@ import (
 
 	"github.com/vcf2pq/vcf2pq/internal/cli"
 	"github.com/vcf2pq/vcf2pq/internal/outfile"
+	"github.com/vcf2pq/vcf2pq/internal/remote"
 	"github.com/vcf2pq/vcf2pq/regionquery"
 )
 
@@ -38,6 +39,9 @@ func (f *outputFlags) bind(flags *pflag.FlagSet, query *regionquery.Query) {
 
 // resolve settles the format.
 func (f *outputFlags) resolve() error {
+	if remote.IsURL(f.path) {
+		return cli.Usagef("-o %s: only local files are written: pipe the result to the program that uploads it", remote.Redact(f.path))
+	}
 	if err := f.format.apply(&f.output, f.path); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/vcf2pq/vcf2pq/internal/cli"
 	"github.com/vcf2pq/vcf2pq/internal/interval"
 	"github.com/vcf2pq/vcf2pq/internal/lines"
+	"github.com/vcf2pq/vcf2pq/internal/remote"
 	"github.com/vcf2pq/vcf2pq/regionquery"
 )
 
@@ -26,7 +28,7 @@ type whereFlags struct {
 func (f *whereFlags) bind(flags *pflag.FlagSet, query *regionquery.Query) {
 	flags.StringArrayVarP(&f.lists, "regions", "r", nil, "look in this comma `list` of regions")
 	flags.StringArrayVarP(&f.files, "regions-file", "R", nil,
-		"look in the intervals of a `file`, or - for standard input: BED if named *.bed[.gz], else 1-based CHROM POS [END]")
+		"look in the intervals of a `file` or URL, or - for standard input: BED if named *.bed[.gz], else 1-based CHROM POS [END]")
 	flags.Var(choose(&f.format, []option[regionquery.RegionFormat]{{"bed", regionquery.BED}, {"text", regionquery.OneBased}}),
 		"regions-format", "read -R as `bed|text`, whatever its name")
 	flags.Var(choose(&query.ByPos, []option[bool]{{"pos 0", true}, {"record 1", false}}),
@@ -37,7 +39,8 @@ func (f *whereFlags) bind(flags *pflag.FlagSet, query *regionquery.Query) {
 	flags.BoolVar(&query.Label, "label", false, "add the name of the matching region, and repeat a record for each")
 }
 
-func (f *whereFlags) resolve(_ context.Context, store *regionquery.Store, args []string, query *regionquery.Query) error {
+func (f *whereFlags) resolve(ctx context.Context, store *regionquery.Store, args []string, r *request) error {
+	query := &r.query
 	for _, list := range f.lists {
 		regions, err := store.ParseRegions(list)
 		if err != nil {
@@ -53,7 +56,7 @@ func (f *whereFlags) resolve(_ context.Context, store *regionquery.Store, args [
 		query.Regions = append(query.Regions, region)
 	}
 	for _, path := range f.files {
-		file, err := readRegions(store, path, f.format)
+		file, err := f.readRegions(ctx, store, path, r.open)
 		if err != nil {
 			return err
 		}
@@ -108,14 +111,19 @@ func (b *bases) Set(text string) error {
 func (b *bases) Type() string   { return "length" }
 func (b *bases) String() string { return strconv.FormatInt(int64(*b), 10) }
 
-func readRegions(store *regionquery.Store, path string, format regionquery.RegionFormat) (*regionquery.RegionFile, error) {
-	if path == "-" {
-		return store.ReadRegions(os.Stdin, "standard input", format)
+func (f *whereFlags) readRegions(ctx context.Context, store *regionquery.Store, path string, open regionquery.OpenOptions) (_ *regionquery.RegionFile, err error) {
+	var file io.ReadCloser
+	switch {
+	case path == "-":
+		return store.ReadRegions(os.Stdin, "standard input", f.format)
+	case remote.IsURL(path):
+		file, _, err = remote.OpenStream(ctx, path, remote.Options{NoSignRequest: open.NoSignRequest})
+	default:
+		file, err = os.Open(path)
 	}
-	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	return store.ReadRegions(f, path, format)
+	defer file.Close()
+	return store.ReadRegions(file, remote.Redact(path), f.format)
 }
