@@ -3,11 +3,13 @@ package e2e
 import (
 	"bytes"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 	"testing/iotest"
 
 	"github.com/vcf2pq/vcf2pq/ingest"
+	"github.com/vcf2pq/vcf2pq/internal/judge"
 	"github.com/vcf2pq/vcf2pq/internal/synth"
 )
 
@@ -73,5 +75,25 @@ func TestEachFormatIsReadWholeOrRefused(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// TestCallersAsBCFRoundTrip has bcftools encode each caller's file that it can, and compares with its reading of the result.
+func TestCallersAsBCFRoundTrip(t *testing.T) {
+	t.Parallel()
+	bcftools, paths, encoded := judge.Tool(t, "bcftools"), corpusFiles(t, "callers", "*"), 0
+	for _, path := range paths {
+		data, err := exec.CommandContext(t.Context(), bcftools, "view", "--no-version", "-Ou", path).Output()
+		if err != nil {
+			continue // BCF cannot hold what the header leaves out
+		}
+		encoded++
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			binary := saveInput(t, "calls.bcf", data)
+			checkExport(t, binary, ingestFiles(t, ingest.Options{}, binary))
+		})
+	}
+	if encoded < len(paths)/2 {
+		t.Errorf("bcftools encoded only %d of %d files", encoded, len(paths))
 	}
 }

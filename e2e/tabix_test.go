@@ -2,9 +2,11 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,11 +16,16 @@ import (
 	"github.com/vcf2pq/vcf2pq/regionquery"
 )
 
-// siteLines cuts each record of VCF text down to the columns CHROM to INFO.
+// siteLines cuts each record of VCF text down to the columns CHROM to INFO, and INFO to the keys that tabix reads.
 func siteLines(text []byte) (sites [][]string) {
 	for line := range strings.Lines(string(text)) {
 		if line[0] != '#' {
-			sites = append(sites, strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 9)[:8])
+			site := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 9)[:8]
+			keys := slices.DeleteFunc(strings.Split(site[7], ";"), func(entry string) bool {
+				return !strings.HasPrefix(entry, "END=") && !strings.HasPrefix(entry, "SVLEN=")
+			})
+			site[7] = cmp.Or(strings.Join(keys, ";"), ".")
+			sites = append(sites, site)
 		}
 	}
 	return sites
@@ -38,7 +45,7 @@ func TestRegionsEqualTabix(t *testing.T) {
 	for _, path := range corpusFiles(t, "large", "*") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			// Not every file is BGZF. The samples' columns are left out, since copying them would take most of the time.
+			// Not every file is BGZF. Copying whole lines would take most of the time.
 			sites := siteLines(judge.ReadText(t, path))
 			var text []byte
 			for _, site := range sites {

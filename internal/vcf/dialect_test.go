@@ -54,6 +54,7 @@ func TestWhereValuesGo(t *testing.T) {
 		{"too many for a scalar", "DP=1,2", "GT 0/1", "info_extra[DP]=1,2", "wrong_count"},
 		{"too many for a list", "AC=1,2", "GT 0/1", "info_AC=[1 2]", "wrong_count"},
 		{"PL of any ploidy", ".", "GT:PL 0/0/1:1,2,3,4", "1.fmt_PL=[1 2 3 4]", ""},
+		{"PL of no ploidy", ".", "GT:PL 0/1:7", "1.fmt_PL=[7]", "wrong_count"},
 		{"lowest integer", "DP=-2147483648", "GT 0/1", "info_DP=-2147483648", ""},
 		{"past 32 bits", "DP=2147483648", "GT 0/1", "info_DP=2147483648", "promoted"},
 		{"decimal in an Integer", ".", "GT:DP 0/1:20.5", "1.fmt_DP=20.5", "promoted"},

@@ -145,7 +145,7 @@ func (p *Parser) checkCount(f *field, count int) {
 		for ploidy := 1; genotypes < count && alleles > 1; ploidy++ {
 			genotypes = genotypes * (alleles + ploidy - 1) / ploidy
 		}
-		if genotypes == count {
+		if genotypes == count && count > 1 {
 			return
 		}
 	}
