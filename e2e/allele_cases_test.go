@@ -91,6 +91,8 @@ func TestAlleleRegions(t *testing.T) {
 		{args: "chr1:10:A:G -s b" + columns, rows: "A G b 0 reference block"},
 		{args: "chr1:10:A:G -s ^a,b" + columns, rows: "A G c . unknown"},
 		{args: "chr1:10:A:G chr1:30 --matrix -H", rows: "chr1 10 . A G 1 0 .\nchr1 30 . A T . . 2"},
+		{args: "chr1:10:A:G chr1:30 --matrix -c pos -O c", rows: "pos,a,b,c\n10,1,0,\n30,,,2"},
+		{args: "chr1:30 --matrix -c pos -O j", rows: `{"pos":30,"a":null,"b":null,"c":2}`},
 		{args: "chr1:10:A:C -H", says: "no chosen record lists chr1:10:A:C"},
 	})
 }

@@ -57,6 +57,10 @@ func checkModel(t *testing.T, store *regionquery.Store, q modelQuery, lines map[
 	requireSameLines(t, "--split of "+what, ask(regionquery.TSV, func(q *regionquery.Query) { q.Split = true }), split)
 	requireSameLines(t, "--split -c of "+what, ask(regionquery.TSV, func(q *regionquery.Query) { q.Split, q.Columns = true, []string{"END", "GT", "FMT/GQ"} }), origins)
 	requireSameLines(t, "--matrix of "+what, ask(regionquery.TSV, func(q *regionquery.Query) { q.Matrix = true }), matrix)
+	// Lined up, a matrix goes through the general encoder, and as TSV through a shortcut.
+	if aligned := ask(regionquery.Aligned, func(q *regionquery.Query) { q.Matrix = true }); !slices.Equal(strings.Fields(string(aligned)), strings.Fields(string(matrix))) {
+		t.Fatalf("the aligned --matrix of %s is\n%s", what, aligned)
+	}
 	requireSameLines(t, "--freq of "+what, ask(regionquery.TSV, func(q *regionquery.Query) { q.Freq, q.Unknown = true, max(q.Unknown, regionquery.CalledOnly) }), freq)
 	var written []byte
 	for line := range strings.Lines(string(ask(regionquery.VCF, func(q *regionquery.Query) { q.Split = true }))) {

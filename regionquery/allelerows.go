@@ -93,7 +93,7 @@ type alleleLayout struct {
 const alleleColumnNames = "chrom pos id ref alt"
 
 // windowCells bounds the cells of a window that are not rows.
-const windowCells = 1 << 20
+const windowCells = 1 << 18
 
 func (s *alleleScan) layout(ctx context.Context) (alleleLayout, error) {
 	switch {
@@ -140,6 +140,7 @@ func (q *query) alleleResult(ctx context.Context, keyed bool) (r result, err err
 		columns = append(columns, c)
 	}
 	columns = slices.Concat(columns, s.annotationColumns(), layout.own)
+	r.columns = make([]table.Column, 0, len(columns)+1)
 	for _, c := range columns {
 		r.columns = append(r.columns, c.Column)
 	}
@@ -148,6 +149,9 @@ func (q *query) alleleResult(ctx context.Context, keyed bool) (r result, err err
 		columns, r.columns = append(columns, key), append(r.columns, key.Column)
 	}
 	r.send = func(ctx context.Context, w table.Writer) error {
+		if s.Matrix && len(s.samples) > 0 && table.NewGridEncoder(w) != nil {
+			return s.sendGrid(ctx, w, columns[:len(columns)-len(s.samples)])
+		}
 		err := s.sweep(ctx, layout.alleles, func() windowSink {
 			return &rowSink{layout: &layout, columns: columns, scratch: make([]columnScratch, len(columns)), encoder: w.NewEncoder()}
 		})

@@ -42,6 +42,10 @@ func (w *window) codesOf(i int) []int32 {
 
 func (w *window) fill(chunk *sharedChunk, piece columnar.Span) (err error) {
 	w.chunk, w.alleles, w.tallies = chunk, w.alleles[:0], w.tallies[:0]
+	if w.needs.verdicts {
+		// Most records list one allele, and growing by steps would touch several times the memory.
+		w.decisions.Codes = slices.Grow(w.decisions.Codes[:0], min((piece.End-piece.Start)*len(w.samples), windowCells))
+	}
 	wanted := w.wanted.on(string(chunk.Batch.Chrom(0)))
 	for f := range w.sweeper.Alleles(&chunk.Chunk, piece) {
 		if wanted(&f.Allele) && w.keeps(&f.Allele) && (!w.decides() || w.decide(f)) {

@@ -38,6 +38,7 @@ type Sweeper struct {
 	byKey            map[string]int
 	key              []byte
 	numbers          []int16
+	byGenotype       []weight
 }
 
 // NewSweeper returns a sweeper for the given number of chosen samples.

@@ -8,35 +8,55 @@ type Tally struct {
 	Unknown int64
 }
 
-func (t *Tally) add(v *Verdict, samples int) {
-	t.Count, t.Called = t.Count+int64(v.Count*samples), t.Called+int64(v.Called*samples)
-	if v.Status == Unknown {
-		t.Unknown += int64(samples)
-	}
-}
-
 // Tally sums all samples' verdicts on the allele that was last yielded. It may overwrite scratch, which has
 // an entry for each sample.
-func (s *Sweeper) Tally(f *Found, scratch []int32) (t Tally) {
+func (s *Sweeper) Tally(f *Found, scratch []int32) Tally {
 	record, table, sole := s.sole(f)
-	if !sole {
+	if !sole || len(table) > s.samples {
 		s.Decide(f, Decisions{Codes: scratch})
 		return s.Sum(scratch)
 	}
-	// Most of a cohort has the same genotype, so its calls are taken in runs.
-	for codes := s.codesOf(record); len(codes) > 0; {
-		n := runLength(codes)
-		t.add(&s.All[table[codes[0]]], n)
-		codes = codes[n:]
+	s.byGenotype = s.byGenotype[:0]
+	for _, code := range table {
+		s.byGenotype = append(s.byGenotype, s.weights[code])
 	}
-	return t
+	return weighAll(s.codesOf(record), s.byGenotype)
 }
 
 // Sum tallies verdicts.
-func (v *Verdicts) Sum(codes []int32) (t Tally) {
+func (v *Verdicts) Sum(codes []int32) Tally { return weighAll(codes, v.weights) }
+
+// weight is a verdict as one number, of which those of a stride can be added: whether it is unknown,
+// and then its count and its called copies in weightBits each.
+type weight uint64
+
+const stride, weightBits = 64, 24
+
+func (v Verdict) weight() weight {
+	w := weight(v.Count)<<weightBits | weight(v.Called)
+	if v.Status == Unknown {
+		w |= 1 << (2 * weightBits)
+	}
+	return w
+}
+
+func (t *Tally) add(w weight) {
+	const mask = 1<<weightBits - 1
+	t.Unknown, t.Count, t.Called = t.Unknown+int64(w>>(2*weightBits)), t.Count+int64(w>>weightBits&mask), t.Called+int64(w&mask)
+}
+
+func weighAll(codes []int32, weights []weight) (t Tally) {
 	for len(codes) > 0 {
-		n := runLength(codes)
-		t.add(&v.All[codes[0]], n)
+		n, sum := min(len(codes), stride), weight(0)
+		// Most of a cohort has the same genotype, and arrays are compared many codes at a time.
+		if n == stride && *(*[stride - 1]int32)(codes) == *(*[stride - 1]int32)(codes[1:]) {
+			sum = stride * weights[codes[0]]
+		} else {
+			for _, code := range codes[:n] {
+				sum += weights[code]
+			}
+		}
+		t.add(sum)
 		codes = codes[n:]
 	}
 	return t
@@ -46,15 +66,6 @@ func (v *Verdicts) Sum(codes []int32) (t Tally) {
 func (v *Verdicts) SumGroups(codes, groups []int32, tallies []Tally) {
 	clear(tallies)
 	for sample, code := range codes {
-		tallies[groups[sample]].add(&v.All[code], 1)
+		tallies[groups[sample]].add(v.weights[code])
 	}
-}
-
-func runLength(codes []int32) int {
-	for i, code := range codes {
-		if code != codes[0] {
-			return i
-		}
-	}
-	return len(codes)
 }

@@ -58,8 +58,9 @@ type Verdicts struct {
 	// Where there is none, the text is what VCF writes for that.
 	Genotypes []batch.Genotype
 
-	ranks []uint64
-	codes map[verdictKey]int32
+	ranks   []uint64
+	weights []weight
+	codes   map[verdictKey]int32
 	// tables has, by role and ALT number, the verdict's code for each genotype of the current batch.
 	tables [roles][][]int32
 }
@@ -86,7 +87,7 @@ func (v *Verdicts) code(verdict Verdict, g schema.Genotype) int32 {
 	code, known := v.codes[key]
 	if !known {
 		code = int32(len(v.All))
-		v.codes[key], v.ranks = code, append(v.ranks, verdict.rank())
+		v.codes[key], v.ranks, v.weights = code, append(v.ranks, verdict.rank()), append(v.weights, verdict.weight())
 		v.All, v.Genotypes = append(v.All, verdict), append(v.Genotypes, batch.Genotype{Genotype: g, Text: cmp.Or(key.genotype, "./.")})
 	}
 	return code
