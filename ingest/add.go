@@ -143,7 +143,7 @@ func schemaNotes(old, wide *schema.Schema, parts int) (notes []string) {
 			}
 		}
 		if added := len(columns) - len(old[t]); added > 0 {
-			changes = append(changes, fmt.Sprintf("%s gains %d of its %d columns", table, added, len(columns)))
+			changes = append(changes, fmt.Sprintf("%s gains %d of its %d columns", table, added, len(columns)-1)) // the map is two leaves
 		}
 	}
 	if len(changes) > 0 && parts > 0 {
