@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"sync"
 
@@ -84,9 +85,10 @@ func (p *sampler) countParts(s *schema.Schema) (parts int64) {
 	}
 	// This is all that chunkSize asks of a source that is being read.
 	p.source.intake, p.progress.total = &intake{}, int64(p.plainBytes)
-	var read, chunk float64 // chunk is what is left of the last one
+	random := rand.New(rand.NewPCG(1, 1)) // seeded, so that a plan is the same each time
+	var read, chunk float64               // chunk is what is left of the last one
 	for _, name := range slices.Sorted(maps.Keys(p.shares)) {
-		packed := packing{target: p.out.TargetSize}
+		packed := packing{target: p.out.TargetSize, random: random}
 		for left := p.plainBytes * p.shares[name] / total; left > 0; {
 			if chunk == 0 {
 				p.source.intake.taken.Store(int64(read))
@@ -109,13 +111,15 @@ func (p *sampler) addStripes(packed *packing, plain float64, s *schema.Schema) {
 		packed.add(whole)
 		return
 	}
+	// Equal numbers of records differ in size, so parts are less full than equal stripes would make them.
 	for range shares {
-		p.addStripes(packed, plain/float64(shares), s)
+		p.addStripes(packed, plain/float64(shares)*(0.75+packed.random.Float64()/2), s)
 	}
 }
 
 // packing counts the parts that a part.Packer would make.
 type packing struct {
+	random            *rand.Rand
 	target, parts     int64
 	previous, current [2]partition.Size
 }

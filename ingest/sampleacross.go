@@ -26,7 +26,7 @@ func (p *sampler) enterNear(file *seekable, at int64) (_ window, err error) {
 		if err != nil {
 			return w, err
 		}
-		plain, w.ratio = cursor, cursor.Ratio
+		plain, w.ratio, cursor.Forget = cursor, cursor.Ratio, true
 	}
 	w.Reader, _, err = p.source.parse.Header.ResumeAnywhere(plain)
 	return w, err
@@ -42,39 +42,41 @@ func (p *sampler) sampleAcross(ctx context.Context, file *seekable) (bool, error
 	// About a tenth of a small file is converted, and of a large one 16 whole chunks.
 	rough := float64(file.Size()) / middle.ratio()
 	size := p.windowSize(rough, l)
-	length := max(size, windowBytes/4) // small chunks are taken several in a row
-	count := max(2, 3*windowBytes/length, min(int(rough/10)/length, max(16, 16*windowBytes/length)))
-	if float64(length*count) > rough*0.75 {
+	count := max(2, 3*windowBytes/size, min(int(rough/10)/size, 16))
+	if float64(size*count) > rough*0.75 {
 		return false, nil
 	}
 	stride := file.Size() / int64(count)
 	err = p.inParallel(ctx, count, func(ctx context.Context, i int) error {
-		at := int64(i)*stride + max(0, stride-int64(float64(length)*middle.ratio()))/2
-		w, err := p.enterNear(file, at)
-		var (
-			chunks [][]byte
-			read   int
-		)
-		for err == nil && read < length*2/3 {
-			var data []byte
-			if data, err = w.Next(nil, size); err == nil {
-				chunks, read = append(chunks, data), read+len(data)
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			err = nil
-		}
-		// Each window stands for the same share of the file, however well it is compressed.
-		for n := 0; n < len(chunks) && err == nil; n++ {
-			err = p.measure(ctx, chunks[n], float64(stride)/w.ratio()/float64(read))
-		}
-		return inSample(err, "near byte %d", at)
+		at := int64(i)*stride + max(0, stride-int64(float64(size)*middle.ratio()))/2
+		return inSample(p.measureNear(ctx, file, at, size, stride), "near byte %d", at)
 	})
 	if err != nil || p.costs.plain == 0 {
 		return false, err
 	}
 	p.plainBytes = p.costs.plain
 	return true, p.survey(ctx, file, int(min(max(rough/(512<<10), 48), 400)))
+}
+
+// measureNear converts size plain bytes from near a byte of the file. They stand for stride bytes of the file,
+// however well they are compressed.
+func (p *sampler) measureNear(ctx context.Context, file *seekable, at int64, size int, stride int64) error {
+	buffer := <-p.buffers // there are more than threads, so this does not wait
+	defer func() { p.buffers <- buffer }()
+	if cap(buffer) < size+4096 {
+		buffer = newBuffer(size + 4096)
+	}
+	w, err := p.enterNear(file, at)
+	var data []byte
+	if err == nil {
+		data, err = w.Next(buffer, size)
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return p.measure(ctx, data, float64(stride)/w.ratio()/float64(len(data)))
 }
 
 // survey finds the partitions' shares with a limited number of probes, by halving the longest stretch

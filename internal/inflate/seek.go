@@ -56,11 +56,15 @@ func (o Offset) Compare(other Offset) int {
 
 // Cursor reads the plain bytes of a BGZF file from some block on. It keeps them all, so it is for short stretches.
 type Cursor struct {
+	// Forget makes it keep only the last block, for a long stretch. Offset cannot be used then.
+	Forget bool
+
 	blocks bgzfReader
 	job    job
 	next   int64 // the offset of the block after the last one read
 	plain  []byte
 	read   int
+	total  int // of plain bytes, forgotten ones too
 	starts []blockStart
 }
 
@@ -100,13 +104,15 @@ func (c *Cursor) Read(p []byte) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		c.job.blocks = block
+		if c.job.blocks = block; c.Forget {
+			c.plain, c.read = c.plain[:0], 0
+		}
 		grown := slices.Grow(c.plain, plainSize(block))[:c.read+plainSize(block)]
 		if err := c.job.inflate(grown[c.read:]); err != nil {
 			return 0, explain("BGZF", err)
 		}
 		c.starts = append(c.starts, blockStart{c.next, c.read})
-		c.plain, c.next = grown, c.next+int64(len(block))
+		c.plain, c.next, c.total = grown, c.next+int64(len(block)), c.total+plainSize(block)
 		_, _ = c.blocks.in.Discard(len(block)) // they are buffered
 	}
 	n := copy(p, c.plain[c.read:])
@@ -122,4 +128,4 @@ func (c *Cursor) Offset(n int) Offset {
 }
 
 // Ratio returns how many bytes of the file each plain byte has taken so far.
-func (c *Cursor) Ratio() float64 { return float64(c.next-c.starts[0].stored) / float64(len(c.plain)) }
+func (c *Cursor) Ratio() float64 { return float64(c.next-c.starts[0].stored) / float64(c.total) }
