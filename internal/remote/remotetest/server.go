@@ -19,6 +19,7 @@ type Server struct {
 	URL string
 
 	folder http.Dir
+	server *httptest.Server
 
 	mu       sync.Mutex
 	delay    time.Duration
@@ -41,17 +42,26 @@ type Stats struct {
 // also read as public buckets.
 func Serve(t testing.TB, dir string) *Server {
 	t.Helper()
-	s := &Server{folder: http.Dir(dir)}
-	server := httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
-	server.Config.ConnState = s.countConnection
-	server.Start()
-	t.Cleanup(func() {
-		server.CloseClientConnections()
-		server.Close()
-	})
-	s.URL = server.URL
+	s := NewServer(dir)
+	t.Cleanup(s.Close)
 	Isolate(t, s.URL)
 	return s
+}
+
+// NewServer serves dir until it is closed, for a caller that is not a test.
+func NewServer(dir string) *Server {
+	s := &Server{folder: http.Dir(dir)}
+	s.server = httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
+	s.server.Config.ConnState = s.countConnection
+	s.server.Start()
+	s.URL = s.server.URL
+	return s
+}
+
+// Close breaks the connections and stops the server.
+func (s *Server) Close() {
+	s.server.CloseClientConnections()
+	s.server.Close()
 }
 
 // SetDelay makes every answer wait, as on a distant server.
