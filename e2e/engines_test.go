@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/vcf2pq/vcf2pq/ingest"
@@ -64,4 +65,16 @@ for ours, plain in zip(sys.argv[1::2], sys.argv[2::2]):
 		args = append(args, ingestFiles(t, ingest.Options{}, path), ingestFiles(t, ingest.Options{Layout: ingest.Layout{Codec: "none"}}, path))
 	}
 	toolOutput(t, python, args...)
+}
+
+func TestExamplesOfTheSchemaPageRun(t *testing.T) {
+	t.Parallel()
+	page, store := string(judge.ReadText(t, "../docs/schema.md")), ingestFiles(t, ingest.Options{}, "../testdata/example.vcf")
+	example := func(language string) string {
+		_, rest, _ := strings.Cut(page, "```"+language+"\n")
+		code, _, _ := strings.Cut(rest, "```")
+		return strings.ReplaceAll(code, "my.store", store)
+	}
+	requireSameLines(t, "Python", toolOutput(t, judge.Python(t), "-c", example("python")), []byte("3 2 10\n"))
+	requireSameLines(t, "SQL", toolOutput(t, "duckdb", "-csv", "-noheader", "-c", example("sql")), []byte("child,45895,[G],33,FAM110C\n"))
 }
