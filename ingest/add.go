@@ -24,6 +24,7 @@ func (j *job) add(ctx context.Context, state *store.State, sources []*source, re
 		}
 		if duplicate != 0 {
 			report.Sources = append(report.Sources, SourceReport{Name: s.name, ID: duplicate, Duplicate: true})
+			report.Notes = append(report.Notes, j.duplicateNotes(state.Origin(duplicate))...)
 			continue
 		}
 		renames, err := j.admit(ctx, state, registry, s, added, report)

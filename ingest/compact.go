@@ -58,6 +58,7 @@ func Compact(ctx context.Context, dir string, options CompactOptions) (*Change, 
 		if m.tx.RewriteTables = state.TablesAreSplit(); !all && !m.tx.RewriteTables && maps.Equal(before, state.Paths()) {
 			return store.ErrNoChange
 		}
+		m.noteReplaced()
 		return nil
 	})
 }

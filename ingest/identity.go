@@ -29,10 +29,18 @@ func findDuplicate(state *store.State, s *source) int32 {
 	return 0
 }
 
+// duplicateNotes warns whoever expects a copy of a file that the store only refers to, and so might delete it.
+func (j *job) duplicateNotes(old *store.Origin) []string {
+	if old.Archive != "" || j.options.ArchiveByReference {
+		return nil
+	}
+	return []string{fmt.Sprintf("the store has no copy of source %d, and still refers to %s: to copy it, remove the source and ingest it again", old.ID, old.Reference)}
+}
+
 // clash is a sample ID of a new source that an older source has too, and that may be another person.
 type clash struct {
-	sample string
-	source int32
+	sample, nameInFile string
+	source             int32
 	// contig is where the two overlap, or empty if the clash is that the name is a placeholder.
 	contig string
 }
@@ -71,7 +79,7 @@ func findClashes(state *store.State, s *source) (clashes []clash) {
 				overlap = new(firstOverlap(state.Origin(old.ID).Ranges, ranges))
 			}
 			if *overlap != "" || placeholder(id, len(ids)) {
-				clashes = append(clashes, clash{id, old.ID, *overlap})
+				clashes = append(clashes, clash{id, s.origin.Options.NameInFile(id), old.ID, *overlap})
 			}
 		}
 	}
@@ -95,10 +103,10 @@ func refusal(state *store.State, clashes []clash) error {
 	}
 	message := fmt.Sprintf("the sample %q is also in source %d (%s), and %s", c.sample, c.source, state.Origin(c.source).FileName, why)
 	if len(clashes) > 1 {
-		message += fmt.Sprintf("; there are %d more like it", len(clashes)-1)
+		message += fmt.Sprintf(" (and %d more like it)", len(clashes)-1)
 	}
 	return errors.New(message + ". Choose one:\n" +
-		"  --rename " + c.sample + "=NEW  for another person\n" +
+		"  --rename " + shellWord(c.nameInFile+"=NEW") + "  for another person\n" +
 		"  --replace  to drop the older calls\n" +
 		"  --same-sample  to keep both, as for the SNV and CNV files of one person")
 }

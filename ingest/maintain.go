@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/vcf2pq/vcf2pq/internal/store"
 )
@@ -80,6 +82,21 @@ func (m *maintenance) commit(ctx context.Context, edit func(*store.State) error)
 }
 
 func (m *maintenance) note(notes ...string) { m.change.Notes = append(m.change.Notes, notes...) }
+
+// noteReplaced explains why the store's folder has not shrunk.
+func (m *maintenance) noteReplaced() {
+	m.note(fmt.Sprintf("replaced files stay in %s for an hour or more: vcf2pq remove %s --purge deletes them now", store.WorkFolder, shellWord(m.dir)))
+}
+
+// shellWord spells text as one word of a command that a message suggests.
+func shellWord(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-+./:=@", r)
+	}) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
 
 // sourceName names a source in a message.
 func sourceName(o *store.Origin) string { return fmt.Sprintf("source %d (%s)", o.ID, o.FileName) }

@@ -100,10 +100,7 @@ func cannotPurge(o *store.Origin, err error) error {
 // chooseNames gives each purge the names that stand for the samples in its source: their IDs and names in files.
 // It returns those that stand for them in any source.
 func (r *removal) chooseNames(purges []purge, before []*store.Origin, state *store.State) redactor {
-	names, kept := maps.Clone(r.samples), setOf(store.SampleIDs(state.Sources))
-	for _, o := range state.Origins {
-		maps.Copy(kept, setOf(o.Samples))
-	}
+	names, kept := maps.Clone(r.samples), setOf(state.AllSamples())
 	for _, o := range before {
 		for id, name := range o.Options.Names {
 			if r.samples[id] {

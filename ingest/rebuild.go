@@ -60,6 +60,7 @@ func Rebuild(ctx context.Context, dir string, options RebuildOptions) (*Change, 
 		if err := m.rebuildAssays(ctx, state); err != nil {
 			return err
 		}
+		m.noteReplaced()
 		return m.rebuildGenes(ctx, state)
 	})
 }

@@ -36,7 +36,7 @@ func Remove(ctx context.Context, dir string, options RemoveOptions) (*Change, er
 	}
 	defer m.tx.Close()
 	m.tx.Purge = options.Purge
-	r := removal{maintenance: m, sources: setOf(options.Sources), samples: setOf(options.Samples), purge: options.Purge, found: map[string]bool{}}
+	r := removal{maintenance: m, sources: setOf(options.Sources), samples: setOf(options.Samples), purge: options.Purge}
 	return m.commit(ctx, func(state *store.State) error {
 		if len(r.sources) == 0 && len(r.samples) == 0 {
 			return store.ErrNoChange
@@ -75,12 +75,11 @@ type removal struct {
 
 func (r *removal) run(ctx context.Context, state *store.State) error {
 	before := slices.Clone(state.Origins)
-	known := store.SampleIDs(state.Sources)
-	for _, o := range before {
-		known = append(known, o.Samples...)
-	}
-	for _, id := range known {
-		r.found[id] = true
+	known := state.AllSamples()
+	r.found = setOf(known)
+	// A sample that went with its source is still in the replaced files, which a purge deletes.
+	if r.purge && slices.ContainsFunc(slices.Collect(maps.Keys(r.samples)), func(id string) bool { return !r.found[id] }) {
+		maps.Copy(r.found, r.tx.FormerSamples())
 	}
 	doomed := r.doomed(state)
 	if !r.purge {
@@ -136,11 +135,7 @@ func (r *removal) checkFound(origins []*store.Origin, known []string) error {
 				return fmt.Errorf("the sample %q is out of the tables already: add --purge to take it out of the archive too", id)
 			}
 		}
-		err := fmt.Errorf("the store has no sample %q: %s", id, suggest.Hint(id, known, "region STORE -l lists the samples"))
-		if r.purge {
-			err = fmt.Errorf("%w\nIf it was removed already, vcf2pq remove %s --purge deletes the replaced files that may hold it", err, r.dir)
-		}
-		return err
+		return fmt.Errorf("the store has no sample %q: %s", id, suggest.Hint(id, known, "region STORE -l lists the samples"))
 	}
 	return nil
 }
@@ -162,7 +157,7 @@ func (r *removal) explain(before []*store.Origin, state *store.State, doomed map
 		}
 	}
 	if !r.purge {
-		r.note(fmt.Sprintf("replaced files stay in %s for an hour or more: vcf2pq remove %s --purge deletes them now", store.WorkFolder, r.dir))
+		r.noteReplaced()
 	}
 }
 

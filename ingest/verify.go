@@ -101,11 +101,11 @@ func (v *verifier) report(problem error, remedy string) {
 }
 
 func (v *verifier) reportTable(problem error) {
-	v.report(problem, fmt.Sprintf("vcf2pq rebuild %s makes the tables, indexes and headers again", v.dir))
+	v.report(problem, fmt.Sprintf("vcf2pq rebuild %s makes the tables, indexes and headers again", shellWord(v.dir)))
 }
 
 func (v *verifier) reportArchive(problem error) {
-	v.report(problem, fmt.Sprintf("vcf2pq rebuild %s FILE... restores the archive, given the files that were ingested", v.dir))
+	v.report(problem, fmt.Sprintf("vcf2pq rebuild %s FILE... restores the archive, given the files that were ingested", shellWord(v.dir)))
 }
 
 // overtaken reports whether a problem is with a file that a later commit has replaced.
@@ -173,7 +173,7 @@ func (v *verifier) run(ctx context.Context, survey *store.Survey) error {
 func (v *verifier) reportFolders(survey *store.Survey) {
 	strays, displaced := "move the files that are not part of the store out of it: engines that read its folders would take them in", ""
 	if survey.Interrupted {
-		strays = fmt.Sprintf("a commit was interrupted, so engines that read the folders see a mix: vcf2pq compact %s, or any other writer, undoes it", v.dir)
+		strays = fmt.Sprintf("a commit was interrupted, so engines that read the folders see a mix: vcf2pq compact %s, or any other writer, undoes it", shellWord(v.dir))
 		displaced = strays
 	}
 	for _, name := range survey.Strays {

@@ -79,6 +79,10 @@ the sample, unless --purge replaces it by one without that column and the header
   vcf2pq remove my.store --sample P017 --purge`,
 		Args: needsStore(false),
 		RunE: func(command *cobra.Command, args []string) error {
+			// With --purge, an unset shell variable would otherwise look like success.
+			if command.Flags().Changed("sample") && len(options.Samples) == 0 {
+				return cli.Usagef("--sample is empty: give the name to remove")
+			}
 			limitMemory(options.Resources)
 			change, err := ingest.Remove(command.Context(), args[0], options)
 			if err == nil {

@@ -66,7 +66,8 @@ func TestPeopleAreKeptApart(t *testing.T) {
 	ways := []string{"--rename", "--replace", "--same-sample"}
 	s.refuses(ingest.Options{}, vcfFile(t, "ann", "1:20"), append(ways, `"ann"`, "source 1", "chr1")...)
 	s.refuses(ingest.Options{}, vcfFile(t, "TUMOR", "chr9:1"), append(ways, "to everyone")...)
-	s.refuses(ingest.Options{Rename: map[string]string{"cyd": "bob"}}, vcfFile(t, "cyd", "chr1:30"), `"bob"`)
+	s.refuses(ingest.Options{Rename: map[string]string{"cyd": "bob"}}, vcfFile(t, "cyd", "chr1:30"), `"bob"`, "--rename cyd=NEW")
+	s.refuses(ingest.Options{Rename: map[string]string{"o'x;y": "bob"}}, vcfFile(t, "o'x;y", "chr1:30"), `--rename 'o'\''x;y=NEW'`)
 	s.refuses(ingest.Options{Rename: map[string]string{"Eve": "P1", "fay": "P2"}}, vcfFile(t, "eve fay", "chr1:30"), `"Eve"`, `"eve"`)
 	_, err := s.try(ingest.Options{}, vcfFile(t, "eve", "chr1:1"), vcfFile(t, "eve", "chr1:1", "chr1:2"))
 	refused(t, err, ways...)

@@ -77,6 +77,7 @@ func TestReferenceThatMovesOrGoes(t *testing.T) {
 	path := vcfFile(t, "ann", "chr1:10")
 	s := newStore(t, vcfFile(t, "bob", "chr1:10"))
 	s.add(ingest.Options{ArchiveByReference: true}, path)
+	contains(t, strings.Join(s.add(ingest.Options{}, path).Notes, "\n"), "no copy of source 2")
 	equal(t, "archived copies", len(s.files("archive/")), 1)
 	s.compact(ingest.Layout{})
 	rows, moved := s.rows(), path+".moved"

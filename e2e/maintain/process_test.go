@@ -176,6 +176,8 @@ func TestCommandsSayWhatTheyDid(t *testing.T) {
 		}
 	}
 	contains(t, vcf2pq(2, "remove", s.dir), "--source ID or --sample NAME")
+	contains(t, vcf2pq(2, "remove", s.dir, "--sample", "", "--purge"), "--sample is empty")
+	contains(t, vcf2pq(1, "compact", s.path("manifest.json")), "a store is a folder")
 	contains(t, vcf2pq(2, "compact", s.dir, "--codec", "lz4"), "unknown codec")
 	contains(t, vcf2pq(1, "remove", s.dir, "--sample", "anne"), "did you mean ann?")
 	contains(t, vcf2pq(1, "remove", s.dir, "--source", "010"), "no source 10")

@@ -115,6 +115,19 @@ func TestPurgeLeavesNoCopy(t *testing.T) {
 	}
 }
 
+func TestPurgeOfASampleThatWentWithItsSource(t *testing.T) {
+	s := newStore(t, vcfFile(t, "ann-1", "chr1:10"), vcfFile(t, "kid", "##PEDIGREE=<Child=kid,Mother=ann-1>", "chr1:10"))
+	s.addAssay("lab", "draws.csv", labText("bob-2"), ingest.AssayOptions{})
+	options := ingest.RemoveOptions{Samples: []string{"ann-1", "bob-2"}}
+	s.remove(options)
+	options.Purge = true
+	s.remove(options)
+	equal(t, "copies", s.holding("ann-1")+s.holding("bob-2"), "")
+	_, err := ingest.Remove(t.Context(), s.dir, options)
+	refused(t, err, "no sample")
+	s.sound()
+}
+
 func TestPurgeSparesOtherUsesOfAShortName(t *testing.T) {
 	left := []string{contigLine("1"), "##source=caller 1", `##INFO=<ID=X,Number=1,Type=Float,Description="1 or less">`, "1:10"}
 	s := newStore(t, vcfFile(t, "1 2", append(left, "##tumor_sample=1")...))

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/vcf2pq/vcf2pq/internal/disk"
 	"github.com/vcf2pq/vcf2pq/internal/remote"
@@ -72,7 +73,9 @@ func exists(path string) bool {
 // checkWritable refuses a folder that is someone else's.
 func (f folder) checkWritable(ctx context.Context, create bool) error {
 	entries, err := os.ReadDir(string(f))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, syscall.ENOTDIR) {
+		return errors.New("a store is a folder, and this is a file")
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	// A first commit makes its journal before its tables, and removes it after the manifest is in place.
