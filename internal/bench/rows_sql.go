@@ -25,10 +25,10 @@ func sqlRows(*rig) (rows []row, err error) {
 			})
 		}
 	}
-	for _, w := range []synth.Workload{synth.WGS, synth.Phased} {
+	for _, w := range []synth.Workload{synth.WGS, synth.Phased, synth.Many} {
 		rows = append(rows, row{
-			name: "vcf2pq sql, region() of 10 kb in " + w.Name, peer: "`bcftools norm -m-` and `query` into DuckDB",
-			target: faster(1), measure: on(w, macroRace),
+			name: "vcf2pq sql, region() of 10 kb in " + w.Name, peer: "bcftools (`merge`, `norm -m-`, `query`) into DuckDB",
+			target: faster(1), slow: w.Files > 1, measure: on(w, macroRace),
 		})
 	}
 	return rows, nil
@@ -40,12 +40,17 @@ func macroRace(r *rig, d dataset) (race, error) {
 	if err != nil {
 		return race{}, err
 	}
-	const pipeline = `bcftools norm -m- -r "$1" -Ou "$2" | bcftools query -f '[%POS\t%REF\t%ALT\t%SAMPLE\t%GT\n]' | duckdb -csv -c "$3"`
+	split := `bcftools norm -m- -Ou -r "$region" "$1"`
+	if len(d.vcfs) > 1 {
+		split = `bcftools merge -m none -Ou -r "$region" "$@" | bcftools norm -m- -Ou`
+	}
+	pipeline := `region=$1 query=$2; shift 2; ` + split + ` | bcftools query -f '[%POS\t%REF\t%ALT\t%SAMPLE\t%GT\n]' | duckdb -csv -c "$query"`
+	const query = `SELECT pos, ref, alt, sum(len(gt) - len(replace(gt, '1', '')))
+		FROM read_csv('/dev/stdin', auto_detect = false, delim = '\t', columns = {pos: 'INT', ref: 'TEXT', alt: 'TEXT', sample_id: 'TEXT', gt: 'TEXT'})
+		GROUP BY ALL`
 	return race{
 		ours: sideOf(r.vcf2pq("sql", d.store, "SELECT pos, ref, alt, sum(alt_count) FROM region("+sqlText(regions[0])+") GROUP BY ALL")),
-		peer: sideOf(cmd("sh", "-c", pipeline, "sh", regions[0], d.vcfs[0], `SELECT pos, ref, alt, sum(len(gt) - len(replace(gt, '1', '')))
-			FROM read_csv('/dev/stdin', auto_detect = false, delim = '\t', columns = {pos: 'INT', ref: 'TEXT', alt: 'TEXT', sample_id: 'TEXT', gt: 'TEXT'})
-			GROUP BY ALL`)),
+		peer: sideOf(cmd("sh", append([]string{"-c", pipeline, "sh", regions[0], query}, d.vcfs...)...)),
 	}, nil
 }
 

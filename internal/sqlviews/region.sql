@@ -29,16 +29,20 @@ found AS MATERIALIZED (
     row_number() OVER (ORDER BY list_position({{$at}}['contigs'], chrom), pos, min((source_id, rank_at_pos, list_min(numbers)))) AS allele
   FROM listings SEMI JOIN wanted USING (chrom, pos, end_pos, ref, alt) GROUP BY chrom, pos, end_pos, ref, alt
 ),
+listers AS MATERIALIZED (
+  SELECT allele, 3 AS role, chrom, pos, source_id, rank_at_pos, numbers FROM found JOIN listings USING (chrom, pos, end_pos, ref, alt)
+),
+sequences AS MATERIALIZED (
+  SELECT chrom, pos, source_id, rank_at_pos, [i FOR i IN range(1, len(alt) + 1) IF vcf2pq_unspecified(alt[i])] AS numbers
+  FROM near WHERE NOT ref_block AND list_bool_or([NOT vcf2pq_symbolic(a) FOR a IN alt])
+),
 -- The records that speak of each allele: 3 lists it, 2 has others at its position, 1 is a block over it.
 witnesses AS MATERIALIZED (
-  SELECT allele, 3 AS role, chrom, pos, source_id, rank_at_pos, numbers
-  FROM found JOIN listings USING (chrom, pos, end_pos, ref, alt)
+  FROM listers
   UNION ALL
-  SELECT allele, 2, chrom, pos, source_id, rank_at_pos, [i FOR i IN range(1, len(r.alt) + 1) IF vcf2pq_unspecified(r.alt[i])]
-  FROM found f JOIN near r USING (chrom, pos)
-  WHERE NOT vcf2pq_symbolic(f.alt) AND NOT ref_block AND list_bool_or([NOT vcf2pq_symbolic(a) FOR a IN r.alt])
-    AND NOT EXISTS (FROM listings l WHERE (l.chrom, l.pos, l.end_pos, l.ref, l.alt, l.source_id, l.rank_at_pos)
-      = (f.chrom, f.pos, f.end_pos, f.ref, f.alt, r.source_id, r.rank_at_pos))
+  SELECT allele, 2, chrom, pos, source_id, rank_at_pos, numbers
+  FROM found JOIN sequences USING (chrom, pos) ANTI JOIN listers USING (allele, source_id, rank_at_pos)
+  WHERE NOT vcf2pq_symbolic(alt)
   UNION ALL
   -- Comparing chrom with = would turn this range join into one that tries every pair.
   SELECT allele, 1, r.chrom, r.pos, source_id, rank_at_pos, []
@@ -50,9 +54,11 @@ recoded AS (
     role = 1 AND coalesce(alt_count > 0{{range .Evidence}} OR {{.}} = 0{{end}}, false) AS unsound,
     vcf2pq_recode(allele1, role, numbers, unsound) AS a1, vcf2pq_recode(allele2, role, numbers, unsound) AS a2,
     [vcf2pq_recode(a, role, numbers, unsound) FOR a IN more_alleles] AS more
-  FROM read_parquet(vcf2pq_files_in({{.In}}.vcf2pq_calls(), {{$at}}['folders']), hive_partitioning = false)
-  JOIN witnesses USING (chrom, pos, source_id, rank_at_pos)
-  WHERE pos <= {{$at}}['high']
+  FROM (
+    -- OFFSET keeps the lower bound beside the scan, where it skips row groups whichever way the join is made.
+    FROM read_parquet(vcf2pq_files_in({{.In}}.vcf2pq_calls(), {{$at}}['folders']), hive_partitioning = false)
+    WHERE pos <= {{$at}}['high'] AND end_pos >= (SELECT min(pos) FROM wanted) OFFSET 0
+  ) JOIN witnesses USING (chrom, pos, source_id, rank_at_pos)
 ),
 verdicts AS (
   SELECT *, vcf2pq_copies(a1, a2, more, 1) AS copies, copies + vcf2pq_copies(a1, a2, more, 0) AS called FROM recoded
