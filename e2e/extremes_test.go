@@ -145,7 +145,7 @@ func TestFilesAsSavedGiveTheCleanExport(t *testing.T) {
 func TestCancelledIngestOfASilentPipeLeavesNothing(t *testing.T) {
 	t.Parallel()
 	reader, writer := io.Pipe()
-	defer reader.Close()
+	defer func() { _ = reader.Close() }()
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		defer cancel()

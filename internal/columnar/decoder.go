@@ -169,7 +169,7 @@ func (d *Decoder) selectLists(dst *Vector, p Stored, repetitions, definitions *r
 			levels := d.definition[kept:]
 			definitions.read(levels)
 			list = -1
-			var previous, crowded int32 // crowded is set if a NULL or empty list has a second slot
+			var previous, crowded int32       // crowded is set if a NULL or empty list has a second slot
 			for slot, level := range levels { // a NULL list has a slot in the page, but none in a vector
 				list += int(1 - d.repetition[slot])
 				crowded |= d.repetition[slot] & int32(BoolValue(min(level, previous) <= levelEmptyList))
@@ -196,11 +196,11 @@ func spread(dst *Vector, c Column, levels []int32) {
 	dst.Values = slices.Grow(dst.Values, len(levels)-n)[:len(levels)]
 	values, full := dst.Values, c.presentLevel()
 	for slot := len(levels) - 1; slot >= n; slot-- {
-		switch level := levels[slot]; {
-		case level == full:
+		switch levels[slot] {
+		case full:
 			n--
 			values[slot] = values[n]
-		case level == levelEmptyList:
+		case levelEmptyList:
 			values[slot] = emptyList
 		default:
 			values[slot] = Null

@@ -84,7 +84,8 @@ func (c *Chunk) scanText(size int) error {
 		prefix []byte // the last record's CHROM with its tab
 		contig int32
 	)
-	for start, next := 0, 0; start < size; start = next {
+	for next := 0; next < size; {
+		start := next
 		end := start + bytes.IndexByte(data[start:size], '\n')
 		next = end + 1
 		c.Lines++
