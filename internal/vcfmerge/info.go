@@ -21,7 +21,7 @@ func (w *Writer) appendInfo(dst []byte) []byte {
 		}
 		dst = append(append(dst, key.Name...), '=')
 		valued := true
-		if kind := w.perAllele(schema.Variants, first, key); kind != 0 && !(len(key.members) == 1 && first.same) {
+		if kind := w.perAllele(schema.Variants, first, key); kind != 0 && (len(key.members) > 1 || !first.same) {
 			dst = w.appendSpread(dst, key, kind)
 		} else if (key.Name == "DP" || key.Name == "DP4") && w.sum(key) {
 			dst = appendInts(dst, w.counts)
@@ -59,7 +59,8 @@ func (w *Writer) spreadInfo(cells [][]byte, m *member, key *lineKey, kind byte) 
 	if len(cells) == 0 {
 		w.value = w.value[:0]
 	}
-	start, valued := len(w.value), false
+	var valued bool
+	start := len(w.value)
 	w.value, valued = w.formatter.AppendValue(w.value, w.batch, schema.Variants, m.record, key.Key)
 	if !valued || w.perAllele(schema.Variants, m, key) != kind {
 		return cells
