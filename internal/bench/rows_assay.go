@@ -23,8 +23,9 @@ func assayRows(*rig) (rows []row, err error) {
 	for _, export := range []assayExport{
 		{"a matrix of 2,000 genes by 12 samples", unpivot, 2000, 12, (*rig).countMatrix},
 		{"a matrix of 60,000 genes by 1,000 samples", unpivot, 60_000, 1000, (*rig).countMatrix},
-		{"200 salmon folders of 60,000 transcripts", sorted, 60_000, 200, (*rig).salmonFolders},
-		{"Olink NPX of 3,000 proteins by 2,000 samples", sorted, 3000, 2000, (*rig).olinkExport},
+		{"40 salmon folders of 60,000 transcripts", sorted, 60_000, 40, (*rig).salmonFolders},
+		{"Olink NPX of 92 proteins by 88 samples", sorted, 92, 88, (*rig).olinkExport},
+		{"Olink NPX of 3,000 proteins by 1,000 samples", sorted, 3000, 1000, (*rig).olinkExport},
 	} {
 		var peak int64
 		rows = append(rows, row{name: "assay add " + export.name, peer: export.peer, target: faster(1), measure: func(r *rig) (result, error) {
@@ -69,7 +70,7 @@ func (r *rig) countMatrix(size synth.Assay) (path, query string, err error) {
 }
 
 func (r *rig) salmonFolders(size synth.Assay) (path, query string, err error) {
-	path = r.path("assays", "salmon")
+	path = r.path("assays", fmt.Sprintf("salmon%dx%d", size.Features, size.Samples))
 	for i := 0; i < size.Samples && err == nil; i++ {
 		_, err = cached(filepath.Join(path, synth.SampleName(i), "quant.sf"), func(w io.Writer) error { return size.WriteSalmon(w, i) })
 	}
@@ -78,6 +79,6 @@ func (r *rig) salmonFolders(size synth.Assay) (path, query string, err error) {
 }
 
 func (r *rig) olinkExport(size synth.Assay) (path, query string, err error) {
-	path, err = cached(r.path("assays", "olink.csv"), size.WriteOlink)
+	path, err = cached(r.path("assays", fmt.Sprintf("olink%dx%d.csv", size.Features, size.Samples)), size.WriteOlink)
 	return path, "SELECT * RENAME (SampleID AS sample_id, Assay AS feature, NPX AS value) FROM read_csv(" + sqlString(path) + ") ORDER BY feature", err
 }
