@@ -42,9 +42,11 @@ type worker struct {
 const (
 	groupRows, groupCells = 256 << 10, 2 << 20
 	pageRows, pageCells   = 32 << 10, 256 << 10
-	// leastGroupRows keeps the footer of a very wide file small.
-	leastGroupRows = 1 << 10
+	// These keep the footer of a very wide file small, and its pages worth compressing.
+	leastGroupRows, leastPageRows = 1 << 10, 256
 )
+
+func rowsPerPage(columns int) int { return max(min(pageRows, pageCells/columns), leastPageRows) }
 
 // output is a file that is being written.
 type output struct {
@@ -105,7 +107,7 @@ type pageFunc[Piece any] func(w *worker, e *columnar.Encoder, column int, pieces
 // A piece is never cut, and one that adds no rows stays with the one before it.
 func writePieces[Piece any](ctx context.Context, o *output, threads int, addPage pageFunc[Piece],
 	produce func(ctx context.Context, emit func(piece Piece, rows int) error) error) error {
-	perGroup, perPage := max(min(groupRows, o.groupCells/len(o.columns)), leastGroupRows), min(pageRows, pageCells/len(o.columns))
+	perGroup, perPage := max(min(groupRows, o.groupCells/len(o.columns)), leastGroupRows), rowsPerPage(len(o.columns))
 	return ordered.Run(ctx, threads, func(ctx context.Context, submit ordered.Submit[columnar.RowGroup]) error {
 		var (
 			pages           [][]Piece

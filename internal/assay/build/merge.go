@@ -20,7 +20,7 @@ const threadBytes = 2 * 8 * groupCells
 func heldBytes(inputs []Input) (most int64) {
 	for _, input := range inputs {
 		for _, g := range input.Parquet.Groups {
-			most = max(most, 2*g.Size()+8*min(g.Rows*int64(len(g.Chunks)), pageCells))
+			most = max(most, 2*g.Size()+8*min(g.Rows, int64(rowsPerPage(len(g.Chunks))))*int64(len(g.Chunks)))
 		}
 	}
 	return max(most, 64<<10)

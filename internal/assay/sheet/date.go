@@ -42,40 +42,59 @@ var (
 
 // ReadDate reads a date with an optional time of day.
 func ReadDate(cell []byte) (Date, bool) {
-	if date, ok := readPaddedDate(cell); ok {
+	if date, ok := readDigitDate(cell); ok {
 		return date, true
 	}
 	return readSpelledDate(cell)
 }
 
-// readPaddedDate is the shortcut for 2024-02-01 and 01/02/2024, alone or with 08:30 or 08:30:05.
-func readPaddedDate(cell []byte) (date Date, ok bool) {
-	n := len(cell)
-	if n != len("2024-02-01") && n != len("2024-02-01 08:30") && n != len("2024-02-01 08:30:05") {
-		return date, false
-	}
+// readDigitDate is the shortcut for 2024-02-01 and 1/2/2024, alone or with 8:30, 08:30:05 or 8:30 PM.
+func readDigitDate(cell []byte) (date Date, ok bool) {
 	ok = true
-	pair := func(at int) int {
-		ok = ok && isDigit(cell[at]) && isDigit(cell[at+1])
-		return int(cell[at]-'0')*10 + int(cell[at+1]-'0')
+	take := func(c byte) bool {
+		found := len(cell) > 0 && cell[0] == c
+		if found {
+			cell = cell[1:]
+		}
+		return found
 	}
-	switch {
-	case cell[4] == cell[7] && (cell[4] == '-' || cell[4] == '/'):
-		date = Date{year: pair(0)*100 + pair(2), month: pair(5), day: pair(8)}
-	case cell[2] == cell[5] && (cell[2] == '-' || cell[2] == '/' || cell[2] == '.'):
-		date = Date{day: pair(0), month: pair(3), year: pair(6)*100 + pair(8), swappable: true, dotted: cell[2] == '.'}
-	default:
+	number := func(fewest, most int) (value int) {
+		n := countDigits(cell)
+		for _, c := range cell[:n] {
+			value = 10*value + int(c-'0')
+		}
+		ok, cell = ok && n >= fewest && n <= most, cell[n:]
+		return value
+	}
+	lead := countDigits(cell)
+	if lead == len(cell) || cell[lead] != '-' && cell[lead] != '/' && cell[lead] != '.' {
 		return date, false
 	}
-	if n > 10 {
-		hour, minute, second := pair(11), pair(14), 0
-		if n > 16 {
-			second = pair(17)
+	mark := cell[lead]
+	first := number(1, 4)
+	take(mark)
+	if date.month = number(1, 2); !take(mark) {
+		return date, false
+	}
+	if lead == 4 {
+		date.year, date.day = first, number(1, 2)
+	} else {
+		date.day, date.year, date.swappable, date.dotted = first, number(4, 4), true, mark == '.'
+	}
+	if take(' ') || take('T') {
+		hour, timed, minute, second := number(1, 2), take(':'), number(2, 2), 0
+		if take(':') {
+			second = number(2, 2)
+		}
+		if half := string(cell); hour <= 12 && (half == " AM" || half == " PM") {
+			if hour, cell = hour%12, nil; half == " PM" {
+				hour += 12
+			}
 		}
 		date.clock = time.Duration((hour*60+minute)*60+second) * time.Second
-		ok = ok && (cell[10] == ' ' || cell[10] == 'T') && cell[13] == ':' && cell[n-3] == ':' && hour < 24 && minute < 60 && second < 60
+		ok = ok && timed && hour < 24 && minute < 60 && second < 60
 	}
-	return date, ok && date.Form() != Text
+	return date, ok && len(cell) == 0 && date.Form() != Text
 }
 
 func readSpelledDate(cell []byte) (Date, bool) {

@@ -40,7 +40,7 @@ func FuzzNumber(f *testing.F) {
 // FuzzDate checks that the shortcut agrees with the general path, and that a date is in the calendar.
 func FuzzDate(f *testing.F) {
 	for _, seed := range []string{"2024-02-29", "2024/02/01 08:30", "2024-02-01T08:30:05", "13.02.2024", "02/13/2024 23:59", "01-02-2024",
-		"2023-02-29", "2024-02-01 24:00", "1 Feb 24 2:30 pm", "45323.5"} {
+		"2023-02-29", "2024-02-01 24:00", "1 Feb 24 2:30 pm", "2/1/2024 12:05 AM", "2/1/2024 1:05:09 PM", "45323.5"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
