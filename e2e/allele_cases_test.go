@@ -82,6 +82,25 @@ chr1 20 . C G,T . . AF=odd,0.5;RD=1,2;SIG=bad,good GT:AD 0|2:4,0,9`)
 	})
 }
 
+func TestExpressionsJudgeEachAllele(t *testing.T) {
+	const cohort = `a b
+chr1 10 . A C,G,T 50 . AF=0.5,0.001,0.3;RD=9,1,2,3 GT:GQ 1/2:50 0/2:5
+chr1 20 . A C,<NON_REF> 50 . AF=0.4,0 GT:GQ 0/1:50 0/0:50
+chr1 30 . A C 10 . AF=0.002 GT:GQ 0/1:50 0/0:50`
+	for other, dir := range map[string]string{"": alleleStore(t, cohort), " 0": alleleStore(t, cohort, "c\nchr1 1 . A <*> . . END=99 GT:GQ 0/0:50")} {
+		rows := func(rows ...string) string { return strings.Join(rows, other+"\n") + other }
+		const matrix = "--matrix -H -c pos,alt "
+		checkAlleleCases(t, dir, []alleleCase{
+			{args: matrix + "-i INFO/AF<0.01", rows: rows("10 G 1 1", "30 C 1 0")},
+			{args: matrix + "-e INFO/AF>0.01", rows: rows("10 G 1 1", "30 C 1 0")},
+			{args: matrix + "-i INFO/AF<0.01&&QUAL>20 -v snps", rows: rows("10 G 1 1")},
+			{args: matrix + "-i INFO/RD[1]>=2", rows: rows("10 G 1 1", "10 T 0 0")},
+			{args: matrix + "-i INFO/AF<0.01&FMT/GQ>20", rows: rows("10 G 1 .", "30 C 1 0"), says: map[string]string{" 0": "does not judge reference blocks"}[other]},
+			{args: "--split -G --count -i INFO/AF>0.35", rows: "2"},
+		})
+	}
+}
+
 func TestAlleleRegions(t *testing.T) {
 	dir := alleleStore(t, "a\nchr1 10 . ATT AT,A . . . GT 1/2\nchr1 10 . A G . . . GT 0/1", "b\nchr1 5 . A <NON_REF> . . END=20 GT:GQ 0/0:30", "c\nchr1 30 . A T . . . GT 1/1")
 	const columns = " -H -c ref,alt,sample_id,alt_count,status"
@@ -93,6 +112,10 @@ func TestAlleleRegions(t *testing.T) {
 		{args: "chr1:10:A:G chr1:30 --matrix -H", rows: "chr1 10 . A G 1 0 .\nchr1 30 . A T . . 2"},
 		{args: "chr1:10:A:G chr1:30 --matrix -c pos -O c", rows: "pos,a,b,c\n10,1,0,\n30,,,2"},
 		{args: "chr1:30 --matrix -c pos -O j", rows: `{"pos":30,"a":null,"b":null,"c":2}`},
+		{args: "chr1:10:A:G -s b -i FMT/GQ>40" + columns, rows: "A G b . no-call"},
+		{args: "chr1:10:A:G chr1 -s c -G -f . -H -c pos,alt", rows: "10 G\n30 T"},
+		{args: "chr1:10:A:G --matrix -H -c pos -e FMT/GQ<40", rows: "10 1 . ."},
+		{args: "chr1:10:A:G --matrix -H -c pos -i FILTER=\".\"&&POS>7 -e FMT/GQ<20", rows: "10 1 0 ."},
 		{args: "chr1:10:A:C -H", says: "no chosen record lists chr1:10:A:C"},
 	})
 }

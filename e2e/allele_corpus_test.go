@@ -117,6 +117,12 @@ func TestSplitMatrixAndFreqEqualBcftools(t *testing.T) {
 			}
 			requireSameCells(t, "--split", ask(regionquery.PerAllele{Split: true}, columns), trimmedRows(t, split, format+`\n]`), 1e-5)
 
+			if slices.Contains(strings.Fields(file.info), "AF") {
+				rare := regionquery.Query{PerAllele: regionquery.PerAllele{Split: true}, DropGenotypes: true, Filter: regionquery.Filter{Exclude: "INFO/AF>0.0105"}}
+				kept := saveInput(t, "rare.bcf", toolOutput(t, "bcftools", "view", "-Ou", "-e", rare.Exclude, split))
+				requireSameCells(t, "-e", alleleTable(t, store, rare, "pos ref alt"), trimmedRows(t, kept, `%POS\t%REF\t%ALT\n`), 0)
+			}
+
 			matrix := trimmedRows(t, split, `%POS\t%REF\t%ALT[\t%GT]\n`)
 			for _, row := range matrix {
 				for i, gt := range row[3:] {

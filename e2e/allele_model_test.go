@@ -155,13 +155,15 @@ func (q modelQuery) callPasses(r *modelRecord, c modelCall) bool {
 	return (q.Include == "" || gq > 20) && (q.Filters == nil || r.filter == "PASS" || r.block())
 }
 
+func (q modelQuery) names(a modelAllele) bool {
+	return slices.ContainsFunc(q.Regions, func(r regionquery.Region) bool {
+		return r.Ref != "" && (&modelRecord{chrom: r.Contig, pos: int(r.Start), ref: r.Ref}).allele(r.Alt) == a
+	})
+}
+
 func (q modelQuery) wants(a modelAllele) bool {
-	return q.Regions == nil || slices.ContainsFunc(q.Regions, func(r regionquery.Region) bool {
-		if r.Ref != "" {
-			named := (&modelRecord{chrom: r.Contig, pos: int(r.Start), end: a.end, ref: r.Ref}).allele(r.Alt)
-			return named == a
-		}
-		return r.Contig == a.chrom && int64(a.pos) <= r.End && (int64(a.pos) >= r.Start || !q.ByPos && int64(a.end) >= r.Start)
+	return q.Regions == nil || q.names(a) || slices.ContainsFunc(q.Regions, func(r regionquery.Region) bool {
+		return r.Ref == "" && r.Contig == a.chrom && int64(a.pos) <= r.End && (int64(a.pos) >= r.Start || !q.ByPos && int64(a.end) >= r.Start)
 	})
 }
 
@@ -238,10 +240,14 @@ func (q modelQuery) rows() (rows []modelRow) {
 		for pos := r.pos; pos <= r.end; pos++ {
 			over[modelAllele{chrom: r.chrom, pos: pos}] = append(over[modelAllele{chrom: r.chrom, pos: pos}], r)
 		}
-		passes := (q.Filters == nil || r.filter == "PASS") && (q.IDs == nil || slices.Contains(q.IDs, r.id)) &&
-			(q.Include == "" || slices.ContainsFunc(r.calls, func(c modelCall) bool { return chosen(c.sample) && q.callPasses(r, c) }))
+		sitePasses := (q.Filters == nil || r.filter == "PASS") && (q.IDs == nil || slices.Contains(q.IDs, r.id))
+		passes := sitePasses && (q.Include == "" || slices.ContainsFunc(r.calls, func(c modelCall) bool { return chosen(c.sample) && q.callPasses(r, c) }))
+		wants := q.wants
+		if !slices.ContainsFunc(r.calls, func(c modelCall) bool { return chosen(c.sample) }) {
+			passes, wants = sitePasses, q.names
+		}
 		for _, alt := range r.alts {
-			if a := r.allele(alt); passes && !modelUnspecified(alt) && q.wants(a) {
+			if a := r.allele(alt); passes && !modelUnspecified(alt) && wants(a) {
 				if _, seen := places[a]; !seen {
 					places[a], rows = len(rows), append(rows, modelRow{modelAllele: a, id: "."})
 				}

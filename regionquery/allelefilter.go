@@ -2,9 +2,11 @@ package regionquery
 
 import (
 	"context"
+	"slices"
 
 	"github.com/vcf2pq/vcf2pq/internal/allele"
 	"github.com/vcf2pq/vcf2pq/internal/filter"
+	"github.com/vcf2pq/vcf2pq/schema"
 )
 
 // alleleFilter is the part of a query's filter that judges alleles rather than records or calls.
@@ -21,6 +23,29 @@ func (f *alleleFilter) keeps(a *allele.Allele) bool {
 	}
 	own := filter.TypeOf(a.Ref, a.Alt)
 	return (f.types == 0 || own&f.types != 0) && own&f.excluded == 0
+}
+
+// siteConditions returns the conditions that need no calls.
+func (q *query) siteConditions() filter.Filter {
+	return slices.DeleteFunc(slices.Clone(q.filter()), func(c *filter.Condition) bool { return filter.Filter{c}.PerCall() })
+}
+
+// blockConditions returns the conditions that can judge a reference block, and whether any others would have.
+// One that asks about a call and also about its record's quality or INFO would fail every block, and leave only carriers.
+func (q *query) blockConditions() (conditions filter.Filter, mixed bool) {
+	ofVariant := func(column int) bool {
+		return column == schema.ID || column == schema.Qual || column == schema.Filters || q.plan.Schema[schema.Variants][column].Key != ""
+	}
+	for _, c := range q.filter() {
+		switch one := (filter.Filter{c}); {
+		case !one.PerCall():
+		case slices.ContainsFunc(one.Columns()[schema.Variants], ofVariant):
+			mixed = true
+		default:
+			conditions = append(conditions, c)
+		}
+	}
+	return conditions, mixed
 }
 
 // divideFilter takes out of the query's filter all that only chooses alleles, and so must not void any call.

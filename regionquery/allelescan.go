@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -22,8 +21,10 @@ import (
 type alleleScan struct {
 	fieldNumbers
 	samples []string
-	// numbers has, by source, the index in samples of each of its chosen calls.
-	numbers map[int32][]int32
+	// numbers has, by source ID, the index in samples of each of its chosen calls.
+	numbers [][]int32
+	// others has the sources that are read only for the alleles that regions name.
+	others map[int32]bool
 	// oneCohort says that every source has every sample, so that an allele's own records always decide.
 	oneCohort  bool
 	wanted     wantedAlleles
@@ -37,8 +38,11 @@ type alleleScan struct {
 	needs alleleNeeds
 	// chooser, if set, says which records' alleles are wanted. Unlike the filter, it leaves all calls their say.
 	chooser       *scan.Sieve
+	judged        judgedFields
 	evidence      []int
 	disagreements atomic.Int64
+	// sparedBlocks says that a reference block was not judged by all conditions on calls.
+	sparedBlocks atomic.Bool
 }
 
 // alleleNeeds says what windows must hold besides their alleles.
@@ -52,10 +56,11 @@ type alleleNeeds struct {
 }
 
 func (q *query) newAlleleScan(ctx context.Context) (s *alleleScan, err error) {
-	if err := q.searchAllSources(); err != nil {
+	others, err := q.searchAllSources()
+	if err != nil {
 		return nil, err
 	}
-	s = &alleleScan{fieldNumbers: fieldNumbers{query: q}, samples: q.sampleIDs(), numbers: make(map[int32][]int32, len(q.sources)), oneCohort: true}
+	s = &alleleScan{fieldNumbers: fieldNumbers{query: q}, others: others, samples: q.sampleIDs(), oneCohort: true}
 	index := indexOf(s.samples)
 	lists := map[*store.Samples][]int32{}
 	for _, source := range q.sources {
@@ -64,6 +69,7 @@ func (q *query) newAlleleScan(ctx context.Context) (s *alleleScan, err error) {
 		for i := 0; !known && i < samples.Count(); i++ {
 			numbers = append(numbers, index[samples.IDs()[i]])
 		}
+		s.numbers = append(s.numbers, make([][]int32, max(int(source.ID)+1-len(s.numbers), 0))...)
 		lists[samples], s.numbers[source.ID] = numbers, numbers
 		s.oneCohort = s.oneCohort && len(numbers) == len(s.samples)
 	}
@@ -91,7 +97,13 @@ func (s *alleleScan) decides() bool { return s.needs.verdicts || s.needs.tallies
 
 // finishPlan makes the plan read all that may speak for a sample, and not only what is shown.
 func (s *alleleScan) finishPlan(ctx context.Context) error {
+	if err := s.judgeEachAlt(ctx); err != nil {
+		return err
+	}
 	plan := &s.plan
+	if len(s.others) > 0 {
+		plan.Columns = plan.Columns.Union(s.siteConditions().Columns())
+	}
 	plan.Columns.Add(schema.Variants, allele.Columns()...)
 	if s.decides() {
 		plan.Columns.Add(schema.Calls, schema.Allele1)
@@ -184,6 +196,10 @@ func (s *alleleScan) sweep(ctx context.Context, alleles int, newSink func() wind
 
 func (s *alleleScan) warnOfSweep() {
 	s.wanted.warnOfAbsent(s.query)
+	if s.sparedBlocks.Load() {
+		s.warn("an expression on both a record's fields and FORMAT does not judge reference blocks: to have them judged, " +
+			"give the parts apart, as in -i 'QUAL>30' -e 'FMT/GQ<20'")
+	}
 	if n := s.disagreements.Load(); n > 0 {
 		s.warn("some calls (%d) disagree with another of the same sample and allele; the one with more copies was taken (--source picks one file)", n)
 	}
@@ -202,11 +218,7 @@ type chunker struct {
 func (c *chunker) run(ctx context.Context, submit ordered.Submit[*windowSlot]) error {
 	c.submit = submit
 	err := c.query.run(ctx, func() scan.Sink {
-		sink := &chunkSink{chunker: c, pick: c.picker(), take: func(b *batch.Batch, records *[]allele.Record) error { return c.take(ctx, b, records) }}
-		if c.chooser != nil {
-			sink.choose = c.chooser.New()
-		}
-		return sink
+		return c.newChunkSink(func(b *batch.Batch, records *[]allele.Record) error { return c.take(ctx, b, records) })
 	})
 	if err != nil {
 		return err
@@ -257,54 +269,3 @@ func (c *chunker) work(chunk *sharedChunk, piece columnar.Span, last bool) (*win
 	}
 	return slot, slot.sink.prepare(&slot.window)
 }
-
-// chunkSink applies the filter to batches and hands them to the chunker.
-type chunkSink struct {
-	*chunker
-	pick    picker
-	choose  func(*batch.Batch, []bool) error
-	take    func(*batch.Batch, *[]allele.Record) error
-	chosen  []bool
-	records []allele.Record
-}
-
-// Prepare makes no-calls of the calls that must not count. A block has no QUAL, type or INFO to be judged by,
-// so only a condition on calls can fail it.
-func (s *chunkSink) Prepare(b *batch.Batch) error {
-	picked, err := s.pick(b)
-	if err != nil {
-		return err
-	}
-	s.chosen = slices.Grow(s.chosen[:0], b.Records)[:b.Records]
-	if columnar.Fill(s.chosen, true); s.choose != nil {
-		if err := s.choose(b, s.chosen); err != nil {
-			return err
-		}
-	}
-	s.records = s.records[:0]
-	voider, decides := allele.Voider{Batch: b}, s.decides()
-	source, samples := int32(-1), []int32(nil)
-	for record := range b.Records {
-		if b.Source(record) != source {
-			source = b.Source(record)
-			samples = s.numbers[source]
-		}
-		block, calls := allele.IsBlock(b, record), b.CallSpan(record)
-		s.records = append(s.records, allele.Record{Samples: samples, Passes: !block && s.chosen[record] && picked.record(record)})
-		if !decides {
-			continue
-		}
-		if block {
-			voider.VoidUnsound(calls, s.evidence)
-		}
-		fails := !block && !picked.record(record)
-		for call := calls.Start; call < calls.End && (fails || picked.calls != nil); call++ {
-			if fails || !picked.call(call) {
-				voider.Void(call)
-			}
-		}
-	}
-	return nil
-}
-
-func (s *chunkSink) Emit(b *batch.Batch) error { return s.take(b, &s.records) }

@@ -36,19 +36,31 @@ func (r Region) alleleName() alleleName {
 }
 
 // searchAllSources lets a named allele be found in the sources that have none of the chosen samples,
-// since "does this person have it" must have an answer where only others do. Their calls are not read.
-func (q *query) searchAllSources() (err error) {
+// since "does this person have it" must have an answer where only others do. It returns those, whose calls are not read.
+func (q *query) searchAllSources() (others map[int32]bool, err error) {
 	if q.Samples == nil || !slices.ContainsFunc(q.Regions, Region.namesAllele) {
-		return nil
+		return nil, nil
 	}
-	none := store.NewSamples(nil)
+	others, none := map[int32]bool{}, store.NewSamples(nil)
 	q.sources, err = q.store.sources(q.Sources)
 	for _, source := range q.sources {
 		if q.chosen[source.ID] == nil {
+			others[source.ID] = true
 			q.chosen[source.ID] = &chosenCalls{Calls: scan.Calls{Stored: source.Samples.Count(), Chosen: []int32{}}, samples: none}
 		}
 	}
-	return err
+	return others, err
+}
+
+// unnamed returns the numbers of a record's ALTs that no region names.
+func (w *wantedAlleles) unnamed(b *batch.Batch, record int) (numbers []int32) {
+	key := partition.Key(string(b.Chrom(record)))
+	for number, a := range allele.Listed(b, record) {
+		if w.named[alleleName{key, a.Pos, string(a.Ref), string(a.Alt)}] == nil {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers
 }
 
 func (q *query) wantedAlleles(ctx context.Context) (w wantedAlleles, err error) {

@@ -62,7 +62,7 @@ func (w *window) fill(chunk *sharedChunk, piece columnar.Span) (err error) {
 func (w *window) namer(f *allele.Found) int32 {
 	ids := &w.chunk.Batch.Variants[schema.ID]
 	for _, listing := range f.Listings {
-		if w.chunk.Records[listing.Record].Passes && ids.At(int(listing.Record)) != columnar.Null {
+		if w.chunk.Wants(listing) && ids.At(int(listing.Record)) != columnar.Null {
 			return listing.Record
 		}
 	}

@@ -121,7 +121,7 @@ func (s *alleleScan) findGVCFs(ctx context.Context) (gvcfs []int32, err error) {
 	probes := map[int32]*probe{}
 	for source, numbers := range s.numbers {
 		if len(numbers) > 0 {
-			probes[source] = &probe{}
+			probes[int32(source)] = &probe{}
 		}
 	}
 	whole, err := s.store.compile(ctx, Query{Threads: s.Threads})

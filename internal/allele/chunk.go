@@ -2,6 +2,7 @@ package allele
 
 import (
 	"bytes"
+	"slices"
 	"sort"
 
 	"github.com/vcf2pq/vcf2pq/internal/batch"
@@ -18,6 +19,13 @@ type Record struct {
 	Samples []int32
 	// Passes says that the record's alleles are wanted. The calls of other records still speak for their samples.
 	Passes bool
+	// Failed has the numbers of its ALTs that are not wanted all the same.
+	Failed []int32
+}
+
+// Wants reports whether a listing makes its allele wanted.
+func (c *Chunk) Wants(l Listing) bool {
+	return c.Records[l.Record].Passes && !slices.Contains(c.Records[l.Record].Failed, l.Number)
 }
 
 // Chunk is whole positions of one contig, with every block that reaches into them.

@@ -91,7 +91,7 @@ func (s *Sweeper) collect() {
 		for number, a := range Listed(s.chunk.Batch, int(record)) {
 			at := s.place(a)
 			f, listing := &s.found[at], Listing{record, number}
-			if f.Listings = append(f.Listings, listing); f.First.Number == 0 && s.chunk.Records[record].Passes {
+			if f.Listings = append(f.Listings, listing); f.First.Number == 0 && s.chunk.Wants(listing) {
 				f.First, s.wanted = listing, append(s.wanted, at)
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/vcf2pq/vcf2pq/internal/synth"
@@ -38,7 +37,7 @@ func alleleRows(*rig) (rows []row, err error) {
 	}
 	return append(rows,
 		row{name: "alleles, one by name in phased", peer: "`bcftools query` on BCF", target: faster(2), measure: on(synth.Phased, namedAlleleRace)},
-		row{name: "alleles --freq, 1 Mb of many", peer: "`bcftools merge -0`, then `+fill-tags`", target: faster(2), measure: on(synth.Many, mergedFreqRace)},
+		row{name: "alleles --freq, chr1 of many", peer: "DuckDB on the same store", target: faster(2), measure: on(synth.Many, mergedFreqRace)},
 	), nil
 }
 
@@ -82,15 +81,17 @@ func fillTagsRace(r *rig, d dataset, region string) (race, error) {
 	}, err
 }
 
+// mergedFreqRace spares the peer the splitting, and the search for what else a sample has at each position.
 func mergedFreqRace(r *rig, d dataset) (race, error) {
-	regions, err := r.regions(d.vcfs[0], 1, 1_000_000)
-	if err != nil {
-		return race{}, err
-	}
+	calls := sqlString(filepath.Join(d.store, "calls", "chrom_part=chr1", "*.parquet"))
 	return race{
-		ours: r.alleleSide(d.store, regions[0], "--freq", "--missing-to-ref"), differentData: true,
-		peer: pipeline(slices.Concat([]string{"merge", "-0", "-Ou", "-r", regions[0]}, d.vcfs), []string{"+fill-tags", "-Ou", "--", "-t", "AC,AN,AF"}, []string{"query", "-f", frequencyFormat}),
+		ours: r.alleleSide(d.store, "chr1", "--freq", "--missing-to-ref"), differentData: true,
+		peer: printedByDuckDB(fmt.Sprintf("SELECT pos, ref, alt, sum(alt_count), sum(alt_count) / %d FROM %s GROUP BY ALL ORDER BY pos", 2*len(d.vcfs), calls)),
 	}, nil
+}
+
+func printedByDuckDB(query string) side {
+	return sideOf(cmd("duckdb", "-c", "COPY ("+query+") TO '/dev/stdout' (FORMAT csv, HEADER false)"))
 }
 
 // bounds returns the first and last base of a region of chr1.
@@ -188,7 +189,7 @@ func studyRace(r *rig, d dataset, region, query string, args ...string) (race, e
 		sqlString(filepath.Join(store, "calls", "*", "*.parquet")), first, last, sqlString(filepath.Join(store, "assays", "olink", "*.parquet")))
 	return race{
 		ours: r.alleleSide(store, region, append(args, "--join", "olink:PROT7")...),
-		peer: sideOf(cmd("duckdb", "-c", "COPY ("+views+query+") TO '/dev/stdout' (FORMAT csv, HEADER false)")),
+		peer: printedByDuckDB(views + query),
 	}, err
 }
 
