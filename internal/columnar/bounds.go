@@ -65,10 +65,18 @@ func boundsOf(t Type, v *Vector, values []Value) Bounds {
 		return doubleBounds(values)
 	}
 	lo, hi := values[0].Int(), values[0].Int()
-	for _, x := range values {
-		if uint64(x.Int()-lo) > uint64(hi-lo) { // rare, once a few values are in
+	for rest := values; len(rest) > 0; {
+		// Few values are outside the bounds of those before them, so four are tested at once.
+		for span := Value(hi - lo); len(rest) > 4; rest = rest[4:] {
+			if low := Value(lo); rest[0]-low > span || rest[1]-low > span || rest[2]-low > span || rest[3]-low > span {
+				break
+			}
+		}
+		n := min(4, len(rest))
+		for _, x := range rest[:n] {
 			lo, hi = min(lo, x.Int()), max(hi, x.Int())
 		}
+		rest = rest[n:]
 	}
 	return Bounds{Kind: Bounded, Min: IntValue(lo), Max: IntValue(hi)}
 }

@@ -74,20 +74,33 @@ func (d *dictionary) indexSmall(dst []int32, values []Value) {
 	if d.small == nil {
 		d.small = new([smallIntegers]int32)
 	}
-	small := d.small
 	dst = dst[:len(values)]
-	for i := 0; i < len(values); i++ {
-		for ; i < len(values) && values[i] < smallIntegers && small[values[i]] != 0; i++ {
-			dst[i] = small[values[i]] - 1
-		}
-		if i == len(values) {
-			break
+	for i := 0; ; i++ {
+		if i += knownSmall(dst[i:], values[i:], d.small); i == len(values) {
+			return
 		}
 		key := values[i]
 		if dst[i] = d.findNumber(key); key < smallIntegers {
-			small[key] = dst[i] + 1
+			d.small[key] = dst[i] + 1
 		}
 	}
+}
+
+// knownSmall sets dst for as long as the values are in small, and returns how many.
+func knownSmall(dst []int32, values []Value, small *[smallIntegers]int32) (n int) {
+	const mask = smallIntegers - 1
+	for dst = dst[:len(values)]; n < len(values)-3; n += 4 {
+		in, out := (*[4]Value)(values[n:]), (*[4]int32)(dst[n:])
+		a, b, c, d := small[in[0]&mask]-1, small[in[1]&mask]-1, small[in[2]&mask]-1, small[in[3]&mask]-1
+		if in[0]|in[1]|in[2]|in[3] > mask || a|b|c|d < 0 {
+			break
+		}
+		out[0], out[1], out[2], out[3] = a, b, c, d
+	}
+	for ; n < len(values) && values[n] <= mask && small[values[n]] != 0; n++ {
+		dst[n] = small[values[n]] - 1
+	}
+	return n
 }
 
 // indexNumbers sets dst to the entry of each value.
@@ -97,21 +110,30 @@ func (d *dictionary) indexNumbers(dst []int32, values []Value) {
 		// A first pass takes the values that are in their home slot. It has no branch to mispredict,
 		// so its cache misses overlap, and the second finds its slots already loaded.
 		var missed [256]uint8
-		part, misses := values[:min(len(values), len(missed))], 0
+		part := values[:min(len(values), len(missed))]
 		if len(d.keys) == 0 {
 			d.findNumber(part[0])
 		}
-		table, keys, shift := d.table, d.keys, d.shift
-		for i, key := range part {
-			entry := max(table[slotOf(key, shift)]-1, 0)
-			dst[i], missed[uint8(misses)] = entry, uint8(i)
-			misses += int(BoolValue(keys[entry] != key))
-		}
+		misses := d.indexAtHome(dst, part, &missed)
 		for _, i := range missed[:misses] {
 			dst[i] = d.findNumber(part[i])
 		}
 		dst, values = dst[len(part):], values[len(part):]
 	}
+}
+
+// indexAtHome sets dst to the entry in each value's home slot, lists those for which it is another's, and counts them.
+//
+//go:noinline
+func (d *dictionary) indexAtHome(dst []int32, values []Value, missed *[256]uint8) (misses int) {
+	table, keys, shift := d.table, d.keys, d.shift
+	dst = dst[:len(values)]
+	for i, key := range values {
+		entry := max(table[slotOf(key, shift)]-1, 0)
+		dst[i], missed[uint8(misses)] = entry, uint8(i)
+		misses += int(BoolValue(keys[entry] != key))
+	}
+	return misses
 }
 
 func (d *dictionary) findNumber(key Value) int32 {

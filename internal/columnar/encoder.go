@@ -127,6 +127,13 @@ func (e *Encoder) index(v *Vector, values []Value) Bounds {
 	w := e.w
 	w.indices = resize(w.indices, len(values))
 	t := e.column.Type
+	if len(values) > 1 && uniform(values) {
+		bounds := e.index(v, values[:1])
+		entry := w.indices[0]
+		w.indices = w.indices[:len(values)]
+		Fill(w.indices, entry)
+		return bounds
+	}
 	if t == String {
 		e.dictionary.indexTexts(w.indices, v, values)
 		return boundsOf(t, v, e.dictionary.used)
@@ -138,8 +145,8 @@ func (e *Encoder) index(v *Vector, values []Value) Bounds {
 		for i, x := range values {
 			w.indices[i] = int32(x)
 		}
-	case bounds.Kind == Bounded && bounds.Min == bounds.Max:
-		Fill(w.indices, e.dictionary.findNumber(values[0]))
+	case len(values) == 1:
+		w.indices[0] = e.dictionary.findNumber(values[0])
 	case t != Double && bounds.Min < smallIntegers && values[0]|values[len(values)/2]|values[len(values)-1] < smallIntegers:
 		e.dictionary.indexSmall(w.indices, values)
 	default:

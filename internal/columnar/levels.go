@@ -93,6 +93,14 @@ func (l *levels) splitLists(c Column, v *Vector, rows int) {
 }
 
 func allPresent(values []Value) bool {
+	var bits Value // missing values are negative
+	rest := values
+	for ; len(rest) >= 8; rest = rest[8:] {
+		bits |= rest[0] | rest[1] | rest[2] | rest[3] | rest[4] | rest[5] | rest[6] | rest[7]
+	}
+	if bits.Int() >= 0 {
+		values = rest
+	}
 	for ; len(values) >= 4; values = values[4:] {
 		if !present(values[0]) || !present(values[1]) || !present(values[2]) || !present(values[3]) {
 			return false

@@ -110,7 +110,7 @@ func (w *runWriter) beginPacked(count int) []byte {
 	return w.dst[at:]
 }
 
-func uniform(values []int32) bool {
-	b := unsafecast.Slice[byte](values)
-	return values[0] == values[len(values)-1] && bytes.Equal(b[4:], b[:len(b)-4])
+func uniform[T int32 | Value](values []T) bool {
+	last := len(values) - 1
+	return values[0] == values[last] && bytes.Equal(unsafecast.Slice[byte](values[1:]), unsafecast.Slice[byte](values[:last]))
 }

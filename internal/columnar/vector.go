@@ -200,6 +200,13 @@ func (v *Vector) StartList(row int) {
 	}
 }
 
+// SetSingle gives a list row one element.
+func (v *Vector) SetSingle(row int, x Value) {
+	v.StartList(row)
+	v.Values = append(v.Values, x)
+	v.Ends = append(v.Ends, int32(len(v.Values)))
+}
+
 // EndList ends the row that StartList began.
 func (v *Vector) EndList() {
 	if len(v.Values) == v.listStart() {

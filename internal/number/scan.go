@@ -16,8 +16,8 @@ const Padding = 32
 
 const zeros = 0x3030303030303030
 
-// digits returns how many of the bytes of w, from the lowest, are digits, and the number that they spell.
-func digits(w uint64) (count uint, value uint64) {
+// WordInt returns how many of the bytes of w, from the lowest, are digits, and the number that they spell.
+func WordInt(w uint64) (count uint, value uint64) {
 	w ^= zeros
 	count = uint(bits.TrailingZeros64((w+0x7676767676767676|w)&0x8080808080808080)) / 8
 	w <<= 64 - 8*count
@@ -37,13 +37,18 @@ var (
 
 // ScanShort reads up to eight digits at data[at], and returns their value and count.
 func ScanShort(data []byte, at int) (value uint64, count int) {
-	n, value := digits(binary.LittleEndian.Uint64(data[at:]))
+	n, value := WordInt(binary.LittleEndian.Uint64(data[at:]))
 	return value, int(n)
 }
 
 // Word returns the eight bytes at data[at], the first in the lowest. They must exist: this is not checked.
 func Word(data []byte, at int) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(data)), at))[:])
+}
+
+// Words is Word for four words, which Padding allows for.
+func Words(data []byte, at int) *[4]uint64 {
+	return (*[4]uint64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(data)), at))
 }
 
 // TinyInt reads up to four digits from the start of a word. It returns their value and the bits that they take.
@@ -78,12 +83,12 @@ func ScanInt(data []byte, at int) (value int64, next int) {
 	if data[at] == '-' {
 		next++
 	}
-	n, v := digits(binary.LittleEndian.Uint64(data[next:]))
+	n, v := WordInt(binary.LittleEndian.Uint64(data[next:]))
 	if n == 0 {
 		return 0, at
 	}
 	if n == 8 {
-		more, low := digits(binary.LittleEndian.Uint64(data[next+8:]))
+		more, low := WordInt(binary.LittleEndian.Uint64(data[next+8:]))
 		n, v = n+more, v*powers[more]+low
 	}
 	if next > at {
@@ -98,16 +103,16 @@ func ScanInt(data []byte, at int) (value int64, next int) {
 func ScanDouble(data []byte, at int) (value float64, next int) {
 	negative := flag(data[at] == '-')
 	next = at + int(negative)
-	whole, mantissa := digits(binary.LittleEndian.Uint64(data[next:]))
+	whole, mantissa := WordInt(binary.LittleEndian.Uint64(data[next:]))
 	next += int(whole)
 	point := flag(data[next] == '.')
 	next += int(point)
 	// Without a point the word is masked to bytes that are not digits.
-	decimals, fraction := digits(binary.LittleEndian.Uint64(data[next:]) & -uint64(point))
+	decimals, fraction := WordInt(binary.LittleEndian.Uint64(data[next:]) & -uint64(point))
 	next += int(decimals)
 	mantissa = mantissa*powers[decimals] + fraction
 	if decimals == 8 {
-		more, low := digits(binary.LittleEndian.Uint64(data[next:]))
+		more, low := WordInt(binary.LittleEndian.Uint64(data[next:]))
 		decimals, mantissa, next = decimals+more, mantissa*powers[more]+low, next+int(more)
 	}
 	if whole == 0 || whole+decimals > 15 {

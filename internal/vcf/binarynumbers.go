@@ -27,7 +27,7 @@ func (p *Parser) addSingleNumbers(c *cursor, limit int) (n int) {
 		} else if byte(word) != 1<<4|bcfInt8 {
 			break
 		}
-		if uint(key) >= uint(len(fields)) || fields[key] == nil || fields[key].record == p.serial || !fields[key].declared {
+		if uint(key) >= uint(len(fields)) || fields[key] == nil || fields[key].record == p.serial {
 			break
 		}
 		f, kind, bits := fields[key], byte(word>>16)-1<<4, uint32(word>>24)
@@ -43,7 +43,11 @@ func (p *Parser) addSingleNumbers(c *cursor, limit int) (n int) {
 			break
 		}
 		at, p.infoKeys, f.record, f.uses = next, binary.LittleEndian.AppendUint32(p.infoKeys, f.id), p.serial, 1
-		p.setOne(f, x)
+		if v := f.vector; !f.list {
+			v.Set(p.row, x)
+		} else if v.SetSingle(p.row, x); !p.countSuits(f, 1) {
+			p.checkCount(f, 1)
+		}
 	}
 	c.rest = data[at:]
 	return n
@@ -103,7 +107,7 @@ func addIntegers[T int8 | int16 | int32](p *Parser, f *field, data []T, count in
 		if at == start+1 && values[start] == columnar.Null {
 			at = start
 		}
-		if v.Ends = append(v.Ends, int32(at)); at-start != p.counts[f.number] && at > start {
+		if v.Ends = append(v.Ends, int32(at)); !p.countSuits(f, at-start) && at > start {
 			p.sample = sample
 			p.checkCount(f, at-start)
 		}

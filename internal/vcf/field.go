@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/number"
 	"github.com/vcf2pq/vcf2pq/schema"
 )
 
@@ -40,25 +41,24 @@ const (
 	perAlt
 	perAllele
 	perGenotype
-	numbers
 )
 
 // field is the parser's state for one INFO or FORMAT key.
 type field struct {
-	// The key's first 16 bytes with its =, to test for it without finding where it ends.
-	words, masks [2]uint64
+	// words has the key with what follows it in INFO, to test for it without finding where it ends.
+	words, masks [4]uint64
 	// next has the keys that last followed it in INFO.
 	next [2]*field
 
 	vector  *columnar.Vector
 	storage storage
-	// shortcut is the storage of a key whose numbers may skip the general path, and else inExtra.
+	// shortcut is the storage of a key whose values may skip the general path, and else inExtra.
 	shortcut storage
 	id       uint32 // index in Parser.byID
 	list     bool
 	role     role
 	number   uint8
-	count    int // for fixedNumber
+	count    int // for fixedNumber, else -1
 
 	key      string
 	table    schema.Table
@@ -71,14 +71,8 @@ type field struct {
 }
 
 func newField(t schema.Table, key string) *field {
-	f := &field{table: t, key: key, number: anyNumber}
-	var word, mask [16]byte
-	for i := range copy(word[:], key+"=") {
-		mask[i] = math.MaxUint8
-	}
-	for i := range f.words {
-		f.words[i], f.masks[i] = binary.LittleEndian.Uint64(word[8*i:]), binary.LittleEndian.Uint64(mask[8*i:])
-	}
+	f := &field{table: t, key: key, number: anyNumber, count: -1}
+	f.expect('=')
 	switch t.Section() + "/" + key {
 	case "INFO/END":
 		f.role = endRole
@@ -92,12 +86,36 @@ func newField(t schema.Table, key string) *field {
 	return f
 }
 
+// expect sets the byte that begins looks for after the key.
+func (f *field) expect(after byte) {
+	var word, mask [8 * len(f.words)]byte
+	for i := range copy(word[:], f.key+string(after)) {
+		mask[i] = math.MaxUint8
+	}
+	for i := range f.words {
+		f.words[i], f.masks[i] = binary.LittleEndian.Uint64(word[8*i:]), binary.LittleEndian.Uint64(mask[8*i:])
+	}
+	if len(f.key) >= len(word) {
+		f.masks[0] = 0 // nothing matches
+	}
+}
+
+// begins reports whether data[at:] begins with a field's key and the byte that it expects.
+func (f *field) begins(data []byte, at int) bool {
+	return f != nil && f.differs(number.Words(data, at)) == 0
+}
+
+func (f *field) differs(text *[4]uint64) uint64 {
+	return (text[0]&f.masks[0] ^ f.words[0]) | (text[1]&f.masks[1] ^ f.words[1]) | (text[2]&f.masks[2] ^ f.words[2]) | (text[3]&f.masks[3] ^ f.words[3])
+}
+
 // bind gives the field its column.
 func (f *field) bind(declared schema.Field, c schema.Column, column int, vector *columnar.Vector) {
 	f.column, f.vector, f.list = column, vector, c.Shape == columnar.List
 	switch {
 	case c.Type == columnar.Flag:
 		f.storage = asFlag
+		f.expect(';')
 	case c.Type == columnar.String:
 		f.storage = asString
 	case c.Type == columnar.Int32:
@@ -107,7 +125,7 @@ func (f *field) bind(declared schema.Field, c schema.Column, column int, vector 
 	default:
 		f.storage = asDouble
 	}
-	if f.storage >= asInt && f.storage <= asWideInt && f.role == noRole {
+	if f.declared && f.role == noRole && f.storage != asString && (f.storage != asFlag || f.table == schema.Variants) {
 		f.shortcut = f.storage
 	}
 	if count, err := strconv.Atoi(declared.Number); err == nil && (count > 1 || count == 1 && !f.list) {
@@ -126,6 +144,7 @@ type layout struct {
 	batch     int64
 	fields    []*field
 	genotype  int  // the index of GT, or -1
+	rest      int  // lines until it is tried for regular calls again
 	irregular bool // a key is undeclared or repeated
 }
 

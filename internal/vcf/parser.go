@@ -46,15 +46,18 @@ type Parser struct {
 	layout  *layout
 	filter  []byte // the last FILTER whose names were all declared
 	binary  binaryState
+	regular regular
 	// genotypes remembers the codes of three-byte genotypes, by a hash of those bytes.
 	genotypes [256]shortGenotype
 	// A string that the batch has already is named again rather than copied, which also spares the encoder its hash.
 	batches      int64
 	contig       string
+	pass         columnar.Value            // PASS among the filters, or 0
 	keySets      map[string]columnar.Value // by infoKeys
 	lastSet      []byte
 	lastSetValue columnar.Value
 	alleles      [2][256]columnar.Value // REF and ALT, by a hash that tells single bytes apart
+	pairs        [256]allelePair
 	// slow turns every shortcut off, for the test that they change nothing.
 	slow bool
 
@@ -66,7 +69,7 @@ type Parser struct {
 	span        schema.Span
 	alts        []columnar.Value
 	unspecified bool
-	counts      [numbers]int
+	counts      [8]int // by Number
 	topAllele   int16
 	infoKeys    []byte // the IDs of its INFO keys, four bytes each
 	scratch     []byte
@@ -122,6 +125,7 @@ func (p *Parser) Reset() {
 	}
 	clear(p.binary.genotypes)
 	clear(p.keySets)
+	p.pass, p.pairs = 0, [256]allelePair{}
 	p.batches, p.contig, p.lastSet, p.alleles = p.batches+1, "", p.lastSet[:0], [2][256]columnar.Value{}
 	for i := 0; p.slow && i < len(p.byID); i++ {
 		p.byID[i].shortcut = inExtra
@@ -213,7 +217,8 @@ func (p *Parser) addAlt(alt []byte) {
 func (p *Parser) endAlts() error {
 	v := &p.Batch.Variants[schema.Alt]
 	v.EndList()
-	p.alts, p.unspecified = v.List(p.row), false
+	p.setAlts(v.List(p.row))
+	p.unspecified = false
 	n := len(p.alts)
 	if n > MaxAlts || n*p.kept > MaxAltCalls {
 		return errorAt(p.line, "ALT", nil, "%d alleles: the limits are %d, and %d for alleles times samples: split the record with bcftools norm -m-",
@@ -221,15 +226,31 @@ func (p *Parser) endAlts() error {
 	}
 	variant := false
 	for _, x := range p.alts {
-		alt := v.Text(x)
-		variant, p.unspecified = variant || schema.RealAllele(alt), p.unspecified || schema.Unspecified(alt)
+		if alt := v.Text(x); schema.Unspecified(alt) {
+			p.unspecified = true
+		} else if schema.RealAllele(alt) {
+			variant = true
+		}
 	}
 	p.Batch.Variants[schema.RefBlock].Set(p.row, columnar.BoolValue(!variant))
-	p.counts[perAlt], p.counts[perAllele], p.counts[perGenotype] = n, n+1, (n+1)*(n+2)/2
 	return nil
 }
 
+func (p *Parser) setAlts(alts []columnar.Value) {
+	n := len(alts)
+	p.alts, p.counts[perAlt], p.counts[perAllele], p.counts[perGenotype] = alts, n, n+1, (n+1)*(n+2)>>1
+}
+
 func (p *Parser) setFilter(text []byte) {
+	if v := &p.Batch.Variants[schema.Filters]; p.pass != 0 && string(text) == "PASS" {
+		v.SetSingle(p.row, p.pass)
+		p.Batch.Variants[schema.Filtered].Set(p.row, 0)
+	} else if !isDot(text) {
+		p.setFilters(text)
+	}
+}
+
+func (p *Parser) setFilters(text []byte) {
 	if len(text) > 0 && (text[0] == ';' || text[len(text)-1] == ';') {
 		if text = bytes.Trim(text, ";"); len(text) == 0 {
 			return
@@ -255,6 +276,9 @@ func (p *Parser) setFilter(text []byte) {
 	v.EndList()
 	if !known && declared {
 		p.filter = append(p.filter[:0], text...)
+	}
+	if string(text) == "PASS" && declared && !p.slow {
+		p.pass = v.Values[len(v.Values)-1]
 	}
 	p.Batch.Variants[schema.Filtered].Set(p.row, columnar.BoolValue(string(text) != "PASS"))
 }
@@ -285,7 +309,7 @@ func (p *Parser) useInfoKey(f *field) *field {
 }
 
 func standIn(f *field, use int) *field {
-	return &field{table: f.table, key: schema.RepeatedKey(f.table, f.key, use), number: anyNumber, declared: true, flag: true}
+	return &field{table: f.table, key: schema.RepeatedKey(f.table, f.key, use), number: anyNumber, count: -1, declared: true, flag: true}
 }
 
 // endInfo stores the keys given to useInfoKey.

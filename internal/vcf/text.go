@@ -2,7 +2,6 @@ package vcf
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math"
 	"math/bits"
 
@@ -40,29 +39,25 @@ func valueEnd(data []byte, at int, separator byte) int {
 // parseText parses the columns from ID on, which lie in data[at:end].
 func (p *Parser) parseText(data []byte, at, end int) error {
 	first := at
-	var columns [5][]byte // ID to FILTER
-	for i := range columns {
-		stop := valueEnd(data, at, '\t')
-		if stop == end {
-			return p.wrongColumns(data[first:end])
-		}
-		columns[i], at = data[at:stop], stop+1
+	id := valueEnd(data, at, '\t')
+	if id == end {
+		return p.wrongColumns(data[first:end])
 	}
-	p.setID(columns[0])
-	p.setRef(columns[1])
-	for rest, more := columns[2], !isDot(columns[2]); more; {
-		var alt []byte
-		alt, rest, more = cutByte(rest, ',')
-		p.addAlt(alt)
-	}
-	if err := p.endAlts(); err != nil {
+	p.setID(data[at:id])
+	at, err := p.parseAlleles(data, id+1, end)
+	if err != nil {
 		return err
 	}
-	if qual := columns[3]; !isDot(qual) && !p.setShortQual(qual) {
-		p.setQual(qual)
+	qual := valueEnd(data, min(at+1, end), '\t')
+	filter := valueEnd(data, min(qual+1, end), '\t')
+	if filter == end {
+		return p.wrongColumns(data[first:end])
 	}
-	p.setFilter(columns[4])
-	at, err := p.parseInfo(data, at)
+	if text := data[at+1 : qual]; !isDot(text) && !p.setShortQual(text) {
+		p.setQual(text)
+	}
+	p.setFilter(data[qual+1 : filter])
+	at, err = p.parseInfo(data, filter+1)
 	if err == nil && p.Header.hasFormat {
 		if at == end && len(p.Header.Samples) > 0 {
 			return p.wrongColumns(data[first:end])
@@ -75,6 +70,45 @@ func (p *Parser) parseText(data []byte, at, end int) error {
 		return p.wrongColumns(data[first:end])
 	}
 	return err
+}
+
+// allelePair is the columns REF and ALT of an earlier record of the batch that had one short ALT.
+type allelePair struct {
+	text               [2]uint64 // both columns with their tabs
+	ref, alt           columnar.Value
+	refLength          uint8
+	block, unspecified bool
+}
+
+// parseAlleles parses the columns REF and ALT at data[at], and returns their end.
+func (p *Parser) parseAlleles(data []byte, at, end int) (int, error) {
+	ref := valueEnd(data, at, '\t')
+	alt := valueEnd(data, min(ref+1, end), '\t')
+	width := 8 * uint(alt+1-at)
+	text := [2]uint64{number.Word(data, at) & (1<<width - 1), number.Word(data, at+8) & (1<<(max(width, 64)-64) - 1)}
+	pair, v := &p.pairs[(text[0]+text[1])*0x9E3779B97F4A7C15>>56], p.Batch.Variants
+	if width <= 128 && pair.text[0] == text[0] && pair.text[1] == text[1] {
+		v[schema.Ref].Set(p.row, pair.ref)
+		v[schema.Alt].SetSingle(p.row, pair.alt)
+		v[schema.RefBlock].Set(p.row, columnar.BoolValue(pair.block))
+		p.span, p.unspecified = schema.NewSpan(p.span.Pos, int(pair.refLength)), pair.unspecified
+		p.setAlts(v[schema.Alt].Values[len(v[schema.Alt].Values)-1:])
+		return alt, nil
+	}
+	p.setRef(data[at:ref])
+	if ref == end {
+		return end, nil
+	}
+	for rest, more := data[ref+1:alt], !isDot(data[ref+1:alt]); more; {
+		var allele []byte
+		allele, rest, more = cutByte(rest, ',')
+		p.addAlt(allele)
+	}
+	err := p.endAlts()
+	if err == nil && len(p.alts) == 1 && width <= 128 && !p.slow {
+		*pair = allelePair{text, v[schema.Ref].At(p.row), p.alts[0], uint8(ref - at), v[schema.RefBlock].At(p.row) == 1, p.unspecified}
+	}
+	return alt, err
 }
 
 func (p *Parser) setShortQual(text []byte) (ok bool) {
@@ -95,103 +129,6 @@ func (p *Parser) wrongColumns(fromID []byte) error {
 	want := 8 + len(p.Header.Samples) + int(columnar.BoolValue(p.Header.hasFormat))
 	return errorAt(p.line, "", nil, "the line has %d columns and the header has %d: the file is truncated, or the line is broken",
 		3+bytes.Count(fromID, []byte("\t")), want)
-}
-
-// parseInfo parses the INFO column at data[at] and returns its end.
-func (p *Parser) parseInfo(data []byte, at int) (int, error) {
-	switch {
-	case data[at] == '.' && ends(data[at+1], '\t'):
-		return at + 1, nil
-	case ends(data[at], '\t'):
-		p.Batch.Variants[schema.InfoKeys].SetString(p.row, "")
-		return at, nil
-	}
-	for previous := &p.start; ; at++ {
-		// Keys mostly come in the order of the line before.
-		low, high := number.Word(data, at), number.Word(data, at+8)
-		f := previous.next[0]
-		if !f.begins(low, high) || len(f.key) >= 16 && !f.beginsLong(data[at:]) {
-			f = p.findInfoKey(previous, data, at)
-		}
-		if f != nil { // else a stray semicolon
-			previous, at = f, at+len(f.key)
-			if f.record != p.serial && f.declared { // what useInfoKey would do, without the call
-				p.infoKeys = binary.LittleEndian.AppendUint32(p.infoKeys, f.id)
-				f.record, f.uses = p.serial, 1
-			} else if f = p.useInfoKey(f); len(p.infoKeys) > 4*MaxKeys {
-				return 0, errorAt(p.line, "INFO", nil, "the limit is %d keys on a line", MaxKeys)
-			}
-			if data[at] == '=' {
-				at = p.parseInfoValue(f, data, at+1)
-			} else {
-				p.setBare(f)
-			}
-		}
-		if data[at] != ';' {
-			p.endInfo()
-			return at, nil
-		}
-	}
-}
-
-// findInfoKey returns the field of the key at data[at], or nil if there is none, and expects it after previous from now on.
-func (p *Parser) findInfoKey(previous *field, data []byte, at int) *field {
-	f := previous.next[1]
-	if !f.begins(number.Word(data, at), number.Word(data, at+8)) || len(f.key) >= 16 && !f.beginsLong(data[at:]) {
-		end := at
-		for data[end] != '=' && !ends(data[end], ';') {
-			end++
-		}
-		key := data[at:end]
-		if len(key) == 0 && data[at] != '=' {
-			return nil
-		}
-		f = p.field(schema.Variants, key)
-	}
-	if f != previous.next[0] && !p.slow {
-		previous.next = [2]*field{f, previous.next[0]}
-	}
-	return f
-}
-
-// parseInfoValue is parseValue with a shortcut for a single number of up to eight bytes.
-func (p *Parser) parseInfoValue(f *field, data []byte, at int) int {
-	word := number.Word(data, at)
-	var (
-		x      columnar.Value
-		length int
-	)
-	switch f.shortcut {
-	case asInt:
-		var value uint64
-		if value, length = number.ScanShort(data, at); length == 0 {
-			return p.parseValue(f, p.row, data, at, ';')
-		}
-		x = columnar.Value(value)
-	case asDouble:
-		length = shortValue(word, ';')
-		value, ok := number.WordDouble(word, length)
-		if x = columnar.DoubleValue(value); !ok {
-			return p.parseValue(f, p.row, data, at, ';')
-		}
-	default:
-		return p.parseValue(f, p.row, data, at, ';')
-	}
-	if !ends(data[at+length], ';') {
-		return p.parseValue(f, p.row, data, at, ';')
-	}
-	p.setOne(f, x)
-	return at + length
-}
-
-// begins reports whether 16 bytes of text begin with the field's key and =, or as much of that as they can.
-func (f *field) begins(low, high uint64) bool {
-	return f != nil && (low&f.masks[0]^f.words[0])|(high&f.masks[1]^f.words[1]) == 0
-}
-
-func (f *field) beginsLong(text []byte) bool {
-	n := len(f.key)
-	return len(text) > n && text[n] == '=' && string(text[:n]) == f.key
 }
 
 // parseValue stores the value at data[at] in a row, and returns its end.

@@ -24,7 +24,13 @@ func (p *Parser) parseCalls(data []byte, at, end int) (int, error) {
 	if l.genotype < 0 {
 		p.addCallsWithoutGenotype()
 	}
+	regular := p.beginRegular(l, data, at, end)
 	for sample := 0; sample < samples; sample++ {
+		if regular {
+			var n int
+			n, at = p.parseRegular(l, row, data, at, samples-sample-1)
+			sample, row = sample+n, row+n
+		}
 		if len(l.fields) == 1 && l.genotype == 0 && p.Keep == nil && !p.slow {
 			n := p.parseShortGenotypes(data[at:end+1], samples-sample)
 			if at, sample, row = at+4*n, sample+n, row+n; sample == samples {
@@ -44,7 +50,9 @@ func (p *Parser) parseCalls(data []byte, at, end int) (int, error) {
 		}
 		row++
 	}
-	p.sample = -1
+	if p.sample = -1; regular {
+		p.endRegular(l)
+	}
 	return at, nil
 }
 
@@ -91,7 +99,7 @@ func (p *Parser) parseCall(l *layout, row int, data []byte, at int) (int, error)
 			}
 			count := len(values) - len(v.Values)
 			v.Values, v.Ends, at = values, append(v.Ends, int32(len(values))), next
-			if count != p.counts[f.number] {
+			if !p.countSuits(f, count) {
 				p.checkCount(f, count)
 			}
 		case width != 0 && f.shortcut != inExtra && !f.list && ends(after, ':'):

@@ -113,33 +113,21 @@ func (p *Parser) setNumbers(f *field, row int, text []byte) (why Kind, fits bool
 	return InexactNumber, widest != number.Inexact
 }
 
-// setOne stores a single number of an INFO key.
-func (p *Parser) setOne(f *field, x columnar.Value) {
-	v := f.vector
-	if !f.list {
-		v.Set(p.row, x)
-		return
-	}
-	v.StartList(p.row)
-	v.Values = append(v.Values, x)
-	if v.Ends = append(v.Ends, int32(len(v.Values))); p.counts[f.number] != 1 {
-		p.checkCount(f, 1)
-	}
-}
-
 // endList closes a list of count elements, and checks that against the key's Number.
 func (p *Parser) endList(f *field, count int) {
 	f.vector.EndList()
-	if count != p.counts[f.number] {
+	if !p.countSuits(f, count) {
 		p.checkCount(f, count)
 	}
 }
 
-// checkCount takes a count that is not the one that counts has for the key's Number.
+// countSuits reports whether a list has as many values as its key's Number asks for, in a diploid.
+func (p *Parser) countSuits(f *field, count int) bool {
+	return count == p.counts[f.number&7] || count == f.count || f.number == anyNumber
+}
+
+// checkCount takes a count that countSuits refused.
 func (p *Parser) checkCount(f *field, count int) {
-	if f.number == anyNumber || f.number == fixedNumber && count == f.count {
-		return
-	}
 	if f.number == perGenotype { // any ploidy will do
 		genotypes, alleles := 1, p.counts[perAllele]
 		for ploidy := 1; genotypes < count && alleles > 1; ploidy++ {
