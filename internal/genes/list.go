@@ -12,6 +12,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,7 +49,12 @@ func Find(list []byte, names []string) (map[string][]Gene, error) {
 		}
 	}
 	found := make(map[string][]Gene, len(names))
-	for line := range bytes.Lines(bytes.TrimPrefix(list, []byte(heading))) {
+	body := bytes.TrimPrefix(list, []byte(heading))
+	lines := bytes.Lines(body)
+	if len(names) == 1 && len(wanted) == 1 {
+		lines = linesWith(body, unversioned([]byte(names[0])))
+	}
+	for line := range lines {
 		symbol, id := namesOf(line)
 		matches := wanted[string(symbol)]
 		if !bytes.Equal(symbol, id) {
@@ -72,6 +78,18 @@ func Find(list []byte, names []string) (map[string][]Gene, error) {
 		return nil, unknownGenes(list, unknown)
 	}
 	return found, nil
+}
+
+// linesWith yields the lines that hold some text, which is quicker than looking at each.
+func linesWith(lines, text []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for at := bytes.Index(lines, text); at >= 0; at = bytes.Index(lines, text) {
+			var line []byte
+			if line, lines, _ = bytes.Cut(lines[bytes.LastIndexByte(lines[:at], '\n')+1:], []byte("\n")); !yield(line) {
+				return
+			}
+		}
+	}
 }
 
 func namesOf(line []byte) (symbol, id []byte) {

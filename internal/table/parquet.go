@@ -109,8 +109,8 @@ func (l *leaf) gather(v *View, first, rows int) {
 	if l.Shape == columnar.MapValue {
 		from = v.MapValues
 	}
-	if v.Rows == nil {
-		l.page.CopyRows(l.Column, first, from, columnar.Span{End: rows})
+	if span, consecutive := v.span(rows); consecutive {
+		l.page.CopyRows(l.Column, first, from, span)
 		return
 	}
 	if l.Shape != columnar.Scalar {

@@ -41,6 +41,20 @@ func (v *View) Row(row int) int {
 	return int(v.Rows[row])
 }
 
+// span returns the vector's rows for the first rows of the table, if they are consecutive, as those of one sample are.
+func (v *View) span(rows int) (_ columnar.Span, consecutive bool) {
+	if v.Rows == nil || rows == 0 {
+		return columnar.Span{End: rows}, true
+	}
+	start := int(v.Rows[0])
+	for i, row := range v.Rows[:rows] {
+		if int(row) != start+i {
+			return columnar.Span{}, false
+		}
+	}
+	return columnar.Span{Start: start, End: start + rows}, start >= 0
+}
+
 // verbatim returns the text that stands for a row of the vector, if there is one.
 func (v *View) verbatim(row int) ([]byte, bool) {
 	if v.Verbatim == nil || v.Verbatim.At(row) == columnar.Null {
