@@ -1,10 +1,13 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/vcf2pq/vcf2pq/internal/inflate"
 	"github.com/vcf2pq/vcf2pq/internal/vcf"
@@ -18,11 +21,17 @@ type window struct {
 }
 
 // enterNear starts reading at a record soon after the given byte. It gives io.EOF if there is none.
-func (p *sampler) enterNear(file *seekable, at int64) (_ window, err error) {
-	var plain io.Reader = io.NewSectionReader(file, at, file.Size()-at)
+// About length bytes of the file will be read.
+func (p *sampler) enterNear(file *seekable, at, length int64) (window, error) {
+	const readAhead = 160 << 10 // of the readers' buffers
+	stored, err := file.preload(at, length+length/4+readAhead)
+	if err != nil {
+		return window{}, err
+	}
+	var plain io.Reader = io.NewSectionReader(stored, at, file.Size()-at)
 	w := window{ratio: func() float64 { return 1 }}
 	if file.kind == inflate.BGZF {
-		cursor, err := inflate.FindBlock(file.SectionReader, at)
+		cursor, err := inflate.FindBlock(stored, at)
 		if err != nil {
 			return w, err
 		}
@@ -48,8 +57,16 @@ func (p *sampler) sampleAcross(ctx context.Context, file *seekable) (bool, error
 	}
 	stride := file.Size() / int64(count)
 	err = p.inParallel(ctx, count, func(ctx context.Context, i int) error {
-		at := int64(i)*stride + max(0, stride-int64(float64(size)*middle.ratio()))/2
-		return inSample(p.measureNear(ctx, file, at, size, stride), "near byte %d", at)
+		length := int64(float64(size) * middle.ratio())
+		at := int64(i)*stride + max(0, stride-length)/2
+		w, err := p.enterNear(file, at, length)
+		if err == nil {
+			err = p.measureWindow(ctx, w, size, stride)
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		return inSample(err, "near byte %d", at)
 	})
 	if err != nil || p.costs.plain == 0 {
 		return false, err
@@ -58,28 +75,22 @@ func (p *sampler) sampleAcross(ctx context.Context, file *seekable) (bool, error
 	return true, p.survey(ctx, file, int(min(max(rough/(512<<10), 48), 400)))
 }
 
-// measureNear converts size plain bytes from near a byte of the file. They stand for stride bytes of the file,
+// measureWindow converts size plain bytes of a window. They stand for stride bytes of the file,
 // however well they are compressed.
-func (p *sampler) measureNear(ctx context.Context, file *seekable, at int64, size int, stride int64) error {
+func (p *sampler) measureWindow(ctx context.Context, w window, size int, stride int64) error {
 	buffer := <-p.buffers // there are more than threads, so this does not wait
 	defer func() { p.buffers <- buffer }()
 	if cap(buffer) < size+4096 {
 		buffer = newBuffer(size + 4096)
 	}
-	w, err := p.enterNear(file, at)
-	var data []byte
-	if err == nil {
-		data, err = w.Next(buffer, size)
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	} else if err != nil {
+	data, err := w.Next(buffer, size)
+	if err != nil {
 		return err
 	}
 	return p.measure(ctx, data, float64(stride)/w.ratio()/float64(len(data)))
 }
 
-// survey finds the partitions' shares with a limited number of probes, by halving the longest stretch
+// survey finds the partitions' shares with a limited number of probes, by halving the longest stretches
 // whose ends differ in partition.
 func (p *sampler) survey(ctx context.Context, file *seekable, limit int) error {
 	data, err := p.source.reader.Next(nil, probeBytes)
@@ -96,32 +107,24 @@ func (p *sampler) survey(ctx context.Context, file *seekable, limit int) error {
 	for i, c := range p.source.declared {
 		order[c.Name] = i
 	}
-	for range limit {
-		widest, most := 0, int64(0)
-		for i, l := range probes[1:] {
-			from, to, doubt := probes[i].last, l.first, l.at-probes[i].at
-			switch {
-			case doubt < probeBytes || from.contig == "":
-				continue
-			case to.contig != "" && p.partitionOf(from.contig, 0) == p.partitionOf(to.contig, 0):
-				if doubt < file.Size()/4 {
-					continue
-				}
-			case order[to.contig] != order[from.contig]+1:
-				doubt *= 16 // a whole partition may lie between them
-			}
-			if doubt > most {
-				widest, most = i+1, doubt
-			}
-		}
-		if err := context.Cause(ctx); widest == 0 || err != nil {
+	for limit > 0 && ctx.Err() == nil {
+		places := p.doubtful(probes, order, min(limit, 32))
+		if len(places) == 0 {
 			break
 		}
-		_, l, err := p.probe(file, (probes[widest-1].at+probes[widest].at)/2, probeBytes)
-		if err != nil {
+		found := make([]located, len(places))
+		var probing errgroup.Group // on a remote file, these mostly wait
+		for i, at := range places {
+			probing.Go(func() (err error) {
+				_, found[i], err = p.probe(file, at, probeBytes)
+				return err
+			})
+		}
+		if err := probing.Wait(); err != nil {
 			return err
 		}
-		probes = slices.Insert(probes, widest, l)
+		probes, limit = append(probes, found...), limit-len(found)
+		slices.SortFunc(probes, func(a, b located) int { return cmp.Compare(a.at, b.at) })
 	}
 	for i, l := range probes[:len(probes)-1] {
 		p.spread(l, float64(probes[i+1].at-probes[max(i-1, 0)].at))
@@ -129,9 +132,36 @@ func (p *sampler) survey(ctx context.Context, file *seekable, limit int) error {
 	return context.Cause(ctx)
 }
 
+// doubtful returns the middles of the stretches between probes that are most in doubt, at most limit of them.
+// The last probe is the end of the file, and order numbers the declared contigs.
+func (p *sampler) doubtful(probes []located, order map[string]int, limit int) (middles []int64) {
+	doubts := map[int64]int64{}
+	for i, l := range probes[1:] {
+		from, to, doubt := probes[i].last, l.first, l.at-probes[i].at
+		switch {
+		case doubt < probeBytes || from.contig == "":
+			continue
+		case to.contig != "" && p.partitionOf(from.contig, 0) == p.partitionOf(to.contig, 0):
+			if doubt < probes[len(probes)-1].at/4 {
+				continue
+			}
+		case order[to.contig] != order[from.contig]+1:
+			doubt *= 16 // a whole partition may lie between them
+		}
+		middle := (probes[i].at + l.at) / 2
+		middles, doubts[middle] = append(middles, middle), doubt
+	}
+	slices.SortStableFunc(middles, func(a, b int64) int { return cmp.Compare(doubts[b], doubts[a]) })
+	n := 0
+	for n < min(len(middles), limit) && 3*doubts[middles[n]] > 2*doubts[middles[0]] {
+		n++
+	}
+	return middles[:n]
+}
+
 // probe locates some records after the given byte, if there are any.
 func (p *sampler) probe(file *seekable, at int64, size int) (w window, l located, err error) {
-	w, err = p.enterNear(file, at)
+	w, err = p.enterNear(file, at, 0)
 	var data []byte
 	if err == nil {
 		data, err = w.Next(nil, size)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/vcf2pq/vcf2pq/internal/vcf"
 )
@@ -30,7 +31,8 @@ type sampler struct {
 	// shares has the plain bytes that go to each partition, up to a common factor.
 	shares map[string]float64
 	// seen has the first and last position that was seen on each contig.
-	seen map[string][2]int64
+	seen      map[string][2]int64
+	seenMutex sync.Mutex
 	// plainBytes is the estimated size of all records.
 	plainBytes float64
 }
@@ -61,6 +63,8 @@ func (p *sampler) locate(data []byte) (located, error) {
 		}
 		spans[c], sizes[c] = [2]int64{min(spans[c][0], locus.Pos), max(spans[c][1], locus.Pos)}, sizes[c]+float64(locus.Bytes()+1)
 	}
+	p.seenMutex.Lock()
+	defer p.seenMutex.Unlock()
 	for c, contig := range chunk.Contigs {
 		l.bytes[p.partitionOf(contig.Name, 0)] += sizes[c]
 		if old, seen := p.seen[contig.Name]; seen {

@@ -71,6 +71,29 @@ func (f *seekable) stream(ctx context.Context, from, to int64) io.ReadCloser {
 	return r
 }
 
+// preload returns the file with a range of it in memory, if it is remote, so that small reads there cost no round trip.
+func (f *seekable) preload(from, length int64) (*io.SectionReader, error) {
+	if _, local := f.Closer.(*os.File); local || from >= f.Size() {
+		return f.SectionReader, nil
+	}
+	held := preloaded{f, from, make([]byte, min(length, f.Size()-from))}
+	_, err := f.ReadAt(held.data, from)
+	return io.NewSectionReader(held, 0, f.Size()), err
+}
+
+type preloaded struct {
+	file io.ReaderAt
+	from int64
+	data []byte
+}
+
+func (p preloaded) ReadAt(b []byte, at int64) (int, error) {
+	if start := at - p.from; start >= 0 && start+int64(len(b)) <= int64(len(p.data)) {
+		return copy(b, p.data[start:]), nil
+	}
+	return p.file.ReadAt(b, at)
+}
+
 // readCloser reads from one thing and closes another.
 type readCloser struct {
 	io.Reader
