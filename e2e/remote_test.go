@@ -225,14 +225,28 @@ func TestRemoteLookupCost(t *testing.T) {
 	dir := ingestFiles(t, ingest.Options{ArchiveByReference: true}, saveInput(t, "wgs.vcf", planWorkload(t, synth.WGS, synth.Options{Scale: 0.1})))
 	server := remotetest.Serve(t, dir)
 	server.SetDelay(200 * time.Millisecond)
+	// A busy machine can send requests late, and so only lengthen a chain: one try within the limit proves it.
+	within := func(roundTrips int, args ...string) (stats remotetest.Stats) {
+		want := remoteOutput(t, "region", append(args, "-H", dir)...)
+		for range 4 {
+			server.Reset()
+			requireSameLines(t, "rows", remoteOutput(t, "region", append(args, "-H", server.URL)...), want)
+			if stats = server.Stats(); len(want) > 0 && stats.RoundTrips <= roundTrips {
+				return stats
+			}
+		}
+		t.Errorf("%v: %d bytes of rows took %+v", args, len(want), stats)
+		return stats
+	}
 	for _, format := range []string{"t", "v"} {
-		server.Reset()
-		const region = "chr1:100000000-100010000"
-		got, want := remoteOutput(t, "region", server.URL, region, "-H", "-O", format), remoteOutput(t, "region", dir, region, "-H", "-O", format)
-		requireSameLines(t, format, got, want)
-		stats := server.Stats()
-		if t.Logf("-O %s: %+v", format, stats); len(got) == 0 || stats.RoundTrips > 5 || stats.Bytes > 1e6 {
-			t.Errorf("-O %s: %d bytes of rows took %+v", format, len(got), stats)
+		if stats := within(5, "-r", "chr1:100000000-100010000", "-O", format); stats.Bytes > 1e6 {
+			t.Errorf("-O %s took %+v", format, stats)
 		}
 	}
+	// One chromosome after another would take over 50 round trips.
+	var panel []string
+	for i := range 22 {
+		panel = append(panel, "chr"+strconv.Itoa(i+1)+":30000000-30050000")
+	}
+	within(20, "-r", strings.Join(panel, ","))
 }

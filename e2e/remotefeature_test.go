@@ -12,7 +12,7 @@ import (
 	"github.com/vcf2pq/vcf2pq/internal/synth"
 )
 
-// remoteFeatureStores returns a folder with the stores cohort (with genes and an assay), sites and ids, and a BED file.
+// remoteFeatureStores returns a folder with the stores cohort (with genes and an assay), sites and ids (of two sources), and a BED file.
 func remoteFeatureStores(t *testing.T) string {
 	const samples = 20
 	root, lipids := t.TempDir(), bytes.NewBufferString("sample_id,collection_date,analyte,result,unit\n")
@@ -30,6 +30,7 @@ func remoteFeatureStores(t *testing.T) string {
 		{"assay", "add", cohort, "lipids", saveInput(t, "lipids.csv", lipids.Bytes())},
 		{"ingest", "-o", filepath.Join(root, "sites"), joint},
 		{"ingest", "-o", filepath.Join(root, "ids"), saveInput(t, "ids.vcf", shardText(1, false))},
+		{"ingest", "-o", filepath.Join(root, "ids"), saveInput(t, "more.vcf", shardText(2, false))},
 	} {
 		remoteOutput(t, "vcf2pq", args...)
 	}
@@ -49,6 +50,7 @@ func requireLocalFeatures(t *testing.T, url, root string, flags ...string) {
 		{"@/cohort", region, "--join", "lipids:LDL"},
 		{"@/cohort", region, "--annotate", "@/sites:AF"},
 		{"@/cohort", region, "-s", synth.SampleName(3), "-O", "v"},
+		{"@/ids", "-i", "N>500"}, // parts that overlap, on several chromosomes
 		// Few blocks have a hit, so the other columns are fetched late, and only for those.
 		{"@/ids", "--id", ids[10] + "," + ids[8000] + "," + ids[len(ids)-1]},
 		{"@/ids", "-i", `ID="` + ids[5000] + `"`, "-O", "v"},

@@ -26,6 +26,12 @@ type Bucket interface {
 	Close() error
 }
 
+// Distant is a Bucket whose every read waits for a round trip, so that it pays to ask early.
+type Distant interface {
+	Bucket
+	Distant()
+}
+
 // Reader serves reads that lie inside one of the ranges given to Fetch. It fills p or fails.
 // It is safe for concurrent use, and needs no closing: its memory goes with it.
 type Reader interface {

@@ -28,6 +28,9 @@ type bucket struct {
 	objects map[string]*object
 }
 
+// Distant implements blob.Distant.
+func (*bucket) Distant() {}
+
 // object returns the same object for a name every time, so that all reads of it see one version.
 func (b *bucket) object(name string) *object {
 	b.mu.Lock()

@@ -90,8 +90,8 @@ func (s *scanner) head(ctx context.Context, p *part.Part) (head []part.StripeEnt
 // indexWindow is how many stripes' index sections are asked for at once.
 const indexWindow = 16
 
-// blocks yields the blocks of a part that may hold records of the target, with their pages announced.
-func (s *scanner) blocks(ctx context.Context, p *part.Part, t *Target) iter.Seq2[block, error] {
+// walkIndex does the work of blocks, as they are asked for.
+func (s *scanner) walkIndex(ctx context.Context, p *part.Part, t *Target) iter.Seq2[block, error] {
 	return func(yield func(block, error) bool) {
 		head, err := s.head(ctx, p)
 		var entries []*part.StripeEntry

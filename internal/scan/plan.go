@@ -121,6 +121,7 @@ type scanner struct {
 	// sorted has the targets by contig. It is nil if all records are wanted.
 	sorted []*Target
 	cache  cache
+	ahead  lookahead
 	// sifted counts the blocks that were decoded, and passed those that had a wanted record.
 	sifted, passed atomic.Int64
 }

@@ -46,6 +46,7 @@ func Run(ctx context.Context, plan *Plan, newSink func() Sink) (Stats, error) {
 	r := &runner{scanner: newScanner(plan, merges), newSink: newSink}
 	err := ordered.Run(ctx, plan.threads()+1, func(ctx context.Context, submit ordered.Submit[*slot]) error {
 		r.submit = submit
+		r.lookAhead(ctx)
 		for i := range plan.Targets {
 			if err := r.scanTarget(ctx, &plan.Targets[i]); err != nil {
 				return err
@@ -59,6 +60,7 @@ func Run(ctx context.Context, plan *Plan, newSink func() Sink) (Stats, error) {
 		}
 		return s.sink.Emit(s.batch)
 	})
+	r.ahead.running.Wait()
 	return r.stats, err
 }
 
