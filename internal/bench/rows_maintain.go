@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/vcf2pq/vcf2pq/internal/synth"
 )
@@ -39,8 +40,11 @@ func positionsIn(file string) []command {
 }
 
 func compactRows(*rig) (rows []row, err error) {
-	for _, s := range []share{{synth.Many, 0.002, false}, {synth.Many, 0.03, false}, {synth.Many, 1, true}} {
-		rows = append(rows, row{name: "compact " + s.String(), peer: "`bcftools merge -m none -Ob1`", target: faster(1), slow: s.slow, measure: func(r *rig) (result, error) {
+	few := synth.Many
+	few.Files = 20
+	for _, s := range []share{{few, 0.01, false}, {few, 0.3, false}, {synth.Many, 1, true}} {
+		name := fmt.Sprintf("compact %s, %d files", s, s.Files)
+		rows = append(rows, row{name: name, peer: "`bcftools merge -m none -Ob1`", target: faster(1), slow: s.slow, measure: func(r *rig) (result, error) {
 			r = r.scaled(s.scale)
 			d, err := r.uncompacted(s.Workload)
 			if err != nil {
@@ -72,7 +76,7 @@ func (r *rig) uncompacted(w synth.Workload) (dataset, error) {
 		return dataset{}, err
 	}
 	d := dataset{store: r.path("stores", w.Name+"-uncompacted"), vcfs: vcfs}
-	if err := r.run(cmd("rm", "-rf", d.store), nil); err != nil {
+	if err := os.RemoveAll(d.store); err != nil {
 		return dataset{}, err
 	}
 	return d, r.run(r.ingest(d.store, vcfs...), nil)
