@@ -79,7 +79,9 @@ func (p lookupPair) checkRegions() {
 	// bcftools takes contigs in the order of the regions, and region in that of the header.
 	byContig := func(rows []byte) []byte {
 		lines := slices.Collect(bytes.Lines(rows))
-		slices.SortStableFunc(lines, func(a, b []byte) int { return bytes.Compare(a[:bytes.IndexByte(a, '\t')], b[:bytes.IndexByte(b, '\t')]) })
+		slices.SortStableFunc(lines, func(a, b []byte) int {
+			return bytes.Compare(a[:bytes.IndexByte(a, '\t')], b[:bytes.IndexByte(b, '\t')])
+		})
 		return bytes.Join(lines, nil)
 	}
 	for _, overlap := range []string{"pos", "record"} {

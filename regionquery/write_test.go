@@ -1,6 +1,7 @@
 package regionquery_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -42,6 +43,34 @@ a,b   -cmd|x    Inf       many
 	for _, format := range []regionquery.Format{regionquery.Parquet, regionquery.Arrow} {
 		if _, err := store.Write(t.Context(), new(strings.Builder), query, regionquery.Output{Format: format}); err == nil || !strings.Contains(err.Error(), `"many"`) {
 			t.Errorf("format %d: got %v, want a refusal of text in a column of integers", format, err)
+		}
+	}
+}
+
+// A record of many calls and a scattered choice of samples each have a shortcut, which must change nothing.
+func TestManyCallsAreWrittenAsFewAre(t *testing.T) {
+	calls := strings.Fields(`0/1:0:0:4095,4096 1:4096:4095:7 0/1/2:-1:-0:1,.,2 ./.:.:.:. 0|0:9:1.5:-3,5 1/1:10:1e+300:0,0
+		0/1:999:NaN:1000,99 .:1000:4096:.,. 0/0:4095:-2:1,2,3`)
+	text := `##fileformat=VCFv4.3
+##FORMAT=<ID=GT,Number=1,Type=String,Description="">
+##FORMAT=<ID=DP,Number=1,Type=Integer,Description="">
+##FORMAT=<ID=GQ,Number=1,Type=Float,Description="">
+##FORMAT=<ID=PL,Number=.,Type=Integer,Description="">
+#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT a b c d e f g h i
+`
+	var all, some strings.Builder
+	for pos := range 100 {
+		calls = append(calls[1:], calls[0])
+		site := fmt.Sprintf("1 %d . A C,G . . . GT:DP:GQ:PL", pos+1)
+		fmt.Fprintln(&all, site, strings.Join(calls, " "))
+		fmt.Fprintln(&some, site, calls[1], calls[3], calls[4], calls[8])
+	}
+	store := storeOf(t, strings.ReplaceAll(text+all.String(), " ", "\t"))
+	for want, samples := range map[string][]string{all.String(): nil, some.String(): {"b", "d", "e", "i"}} {
+		var got strings.Builder
+		_, err := store.Write(t.Context(), &got, regionquery.Query{Samples: samples}, regionquery.Output{Format: regionquery.VCF, NoHeader: true, NoUpdate: true})
+		if want = strings.ReplaceAll(want, " ", "\t"); err != nil || got.String() != want {
+			t.Errorf("samples %v: got %v and\n%.400s\nwant\n%.400s", samples, err, &got, want)
 		}
 	}
 }

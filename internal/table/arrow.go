@@ -100,9 +100,7 @@ func (e *arrowEncoder) gatherLists(v *View, from *columnar.Vector, rows int) {
 	for row := range rows {
 		list := from.List(v.Row(row))
 		if e.ends[row] = columnar.Null; list != nil {
-			for _, x := range list {
-				e.values = append(e.values, x)
-			}
+			e.values = append(e.values, list...)
 			e.ends[row] = columnar.Value(len(e.values))
 		}
 	}
