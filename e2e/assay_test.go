@@ -296,6 +296,8 @@ func TestBadAssayLeavesTheStoreAlone(t *testing.T) {
 		{1, "olink olink.csv --sample S1", "use --sample-map"},
 		{1, "olink olink.csv --sample-map twice.csv", "line 2 maps this ID differently"},
 		{2, "olink olink.csv --sample S1 --sample-map olink_manifest.csv", "give one of them"},
+		{2, "cgm dexcom.csv --sample \xff", "not UTF-8"},
+		{2, "rna counts_r.tsv --unit \xb5g", "not UTF-8"},
 		{2, "../lab panel_wide.csv", "cannot name an assay"},
 		{2, "lab panel_wide.csv --layout other", "is not one of"},
 	} {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vcf2pq/vcf2pq/internal/assay"
 	"github.com/vcf2pq/vcf2pq/internal/assay/layout"
+	"github.com/vcf2pq/vcf2pq/internal/remote"
 	"github.com/vcf2pq/vcf2pq/internal/store"
 )
 
@@ -61,7 +62,7 @@ func superseded(stored, fresh []*assaySource) (map[int32]bool, error) {
 				replaced[old.ID], found = true, true
 			}
 		}
-		if !found && s.input.Reader == nil { // standard input has no name
+		if _, regular := s.input.size(); !found && (regular || remote.IsURL(s.input.Path)) { // a pipe's name means nothing
 			changed = append(changed, s)
 		}
 	}

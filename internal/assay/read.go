@@ -112,7 +112,8 @@ func (r *reading) readPage(g *Group, page int) error {
 		}
 		total := rows[0].End
 		rows = nil
-		for start, end := 0, 0; start < total; start = end {
+		var end int
+		for start := 0; start < total; start = end {
 			end = RunEnd(&r.keys, start, total)
 			if _, wanted := slices.BinarySearch(r.features, string(r.keys.TextAt(start))); wanted {
 				rows = columnar.AppendSpan(rows, start, end)

@@ -86,15 +86,16 @@ func (s Schema) addPieces(w *worker, e *columnar.Encoder, column int, pieces []p
 			w.repeat(columnar.Null, int(p.end-p.start))
 			continue
 		}
-		for row, end := int(p.start), 0; row < int(p.end); row = end {
-			x := v.At(row)
-			for end = row + 1; end < int(p.end) && v.At(end) == x; {
+		for row := int(p.start); row < int(p.end); {
+			x, end := v.At(row), row+1
+			for end < int(p.end) && v.At(end) == x {
 				end++
 			}
 			if text && x != columnar.Null {
 				x = w.entries.KeepRepeated(v.Text(x))
 			}
 			w.repeat(x, end-row)
+			row = end
 		}
 	}
 	w.addRepeats(e)

@@ -400,8 +400,9 @@ func TestManifestLeavesControlsUnmapped(t *testing.T) {
 	mappings, err := ReadSampleMap(t.Context(), Input{Path: filepath.Join(testdata, "olink_manifest.csv")}, "")
 	check(t, err)
 	table := open(t, Input{Path: filepath.Join(testdata, "olink.csv"), Name: "olink.csv"}, Options{SampleMap: mappings})
-	wantLines(t, []string{fmt.Sprint(table.Samples, table.Unmapped, []string{table.Columns[0].Name, table.Columns[1].Name}, []columnar.Type{table.Columns[0].Type, table.Columns[1].Type}), lines(t, table, Span{})[2]},
-		"[{S1 3}] [{CONTROL_1 2}] [original_id timepoint] [string string]\nS1||IL6|||NPX|A2|Week 6|OID00482|P05231|Inflammation|1|Warning|0.82")
+	id, timepoint := table.Columns[0], table.Columns[1]
+	wantLines(t, []string{fmt.Sprint(table.Samples, table.Unmapped), fmt.Sprintf("%s %s, %s %s", id.Name, id.Type, timepoint.Name, timepoint.Type), lines(t, table, Span{})[2]},
+		"[{S1 3}] [{CONTROL_1 2}]\noriginal_id string, timepoint string\nS1||IL6|||NPX|A2|Week 6|OID00482|P05231|Inflammation|1|Warning|0.82")
 }
 
 func TestMatch(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
 )
@@ -49,6 +50,10 @@ func (o Options) Validate() error {
 		return fmt.Errorf("--decimal %q is neither %s nor %s", o.Decimal, sheet.Point, sheet.Comma)
 	case o.DateOrder != "" && o.DateOrder != sheet.DayFirst && o.DateOrder != sheet.MonthFirst:
 		return fmt.Errorf("--date-order %q is neither %s nor %s", o.DateOrder, sheet.DayFirst, sheet.MonthFirst)
+	case !utf8.ValidString(o.Sample) || o.Sample != "" && strings.TrimSpace(o.Sample) == "":
+		return fmt.Errorf("--sample %q is blank or not UTF-8", o.Sample)
+	case !utf8.ValidString(o.Unit):
+		return fmt.Errorf("--unit %q is not UTF-8", o.Unit)
 	case o.Sample != "" && len(o.SampleMap) > 0:
 		return errors.New("--sample and --sample-map both set sample_id; give one of them")
 	}

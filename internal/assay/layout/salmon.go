@@ -3,6 +3,9 @@ package layout
 import (
 	"path"
 	"regexp"
+	"unicode/utf8"
+
+	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
 )
 
 // salmon is one sample's quant.sf, named by its folder.
@@ -32,7 +35,9 @@ func planSalmon(d *draft) (*plan, error) {
 	if folder := path.Base(path.Dir(d.name)); sample == "" && folder != "." && folder != "/" {
 		sample = folder
 	}
-	if sample != "" {
+	if !utf8.ValidString(sample) {
+		return nil, d.file.Errorf(sheet.Place{Text: sample}, "the sample's name is not UTF-8; rename the file or its folder")
+	} else if sample != "" {
 		p.id = constant(sample, 1)
 	}
 	return p, nil
