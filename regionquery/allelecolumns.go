@@ -91,7 +91,7 @@ func spanColumn(c column) alleleColumn {
 }
 
 func (s *alleleScan) sampleColumn(c table.Column) alleleColumn {
-	names := new(columnar.Vector)
+	names := &columnar.Vector{Values: make([]columnar.Value, 0, len(s.samples))}
 	for _, id := range s.samples {
 		names.Values = append(names.Values, names.KeepString(id))
 	}

@@ -46,7 +46,8 @@ func (r *alleleRows) addRowOf(i int) {
 
 // layOutSamples makes a row of each allele and sample, or of those that are carriers.
 func (r *alleleRows) layOutSamples() {
-	r.allele, r.sample = r.allele[:0], r.sample[:0]
+	cells := len(r.alleles) * len(r.samples)
+	r.allele, r.sample = slices.Grow(r.allele[:0], cells), slices.Grow(r.sample[:0], cells)
 	d, verdicts := r.decisions, r.sweeper.All
 	for i := range r.alleles {
 		for sample, code := range r.codesOf(i) {

@@ -61,13 +61,19 @@ func (q *query) newAlleleScan(ctx context.Context) (s *alleleScan, err error) {
 		return nil, err
 	}
 	s = &alleleScan{fieldNumbers: fieldNumbers{query: q}, others: others, samples: q.sampleIDs(), oneCohort: true}
-	index := indexOf(s.samples)
+	index := sync.OnceValue(func() map[string]int32 { return indexOf(s.samples) })
 	lists := map[*store.Samples][]int32{}
 	for _, source := range q.sources {
 		samples := q.chosen[source.ID].samples
 		numbers, known := lists[samples]
-		for i := 0; !known && i < samples.Count(); i++ {
-			numbers = append(numbers, index[samples.IDs()[i]])
+		if !known {
+			numbers = make([]int32, samples.Count())
+			for i, id := range samples.IDs() {
+				// A cohort's samples are in their places already.
+				if numbers[i] = int32(i); s.samples[i] != id {
+					numbers[i] = index()[id]
+				}
+			}
 		}
 		s.numbers = append(s.numbers, make([][]int32, max(int(source.ID)+1-len(s.numbers), 0))...)
 		lists[samples], s.numbers[source.ID] = numbers, numbers

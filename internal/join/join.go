@@ -99,8 +99,8 @@ func indexOf(names []string) map[string]int32 {
 }
 
 func examples(names []string) string {
-	if len(names) > 5 {
-		return fmt.Sprintf("it has %q and %d more", names[:5], len(names)-5)
+	if most := 16; len(names) > most {
+		return fmt.Sprintf("it has %q and %d more", names[:most], len(names)-most)
 	}
 	return fmt.Sprintf("it has %q", names)
 }
