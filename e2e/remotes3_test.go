@@ -32,7 +32,7 @@ func testS3Objects(t *testing.T, s3 *remotetest.S3Server) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer bucket.Close()
+	defer func() { _ = bucket.Close() }()
 	if got, err := bucket.ReadFile(t.Context(), name); err != nil || !bytes.Equal(got, data) {
 		t.Errorf("ReadFile gave %d bytes that differ, or %v", len(got), err)
 	}

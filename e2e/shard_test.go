@@ -104,7 +104,7 @@ func shardState(t *testing.T, dir string) *store.State {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer snapshot.Bucket.Close()
+	defer func() { _ = snapshot.Bucket.Close() }()
 	state, err := snapshot.State(t.Context())
 	if err != nil {
 		t.Fatal(err)

@@ -103,7 +103,7 @@ func (j *job) archiveSlices(ctx context.Context, in *shardInput, file *seekable)
 		archive = j.staging.Create(in.Origin.Archive)
 	}
 	whole := newIntake(ctx, file.stream(ctx, 0, file.Size()), archive, &j.progress)
-	defer whole.Close()
+	defer func() { _ = whole.Close() }()
 	for slice := range len(in.Cuts) + 1 {
 		from, to := in.bounds(slice)
 		sum := crc32.NewIEEE()

@@ -129,7 +129,7 @@ func (d *Detached) Done(piece int) bool {
 func (d *Detached) Stage(piece int, generation int64, work func(*Staging) ([]byte, error)) error {
 	prefix := fmt.Sprintf("try-%d-", piece)
 	try := newStaging(d.store, filepath.Join(d.dir, prefix+randomName()), generation)
-	defer func() { _, _ = try.Bucket.Close(), disk.RemoveAll(try.dir) }() // what stays goes with the folder
+	defer func() { _, _ = try.Close(), disk.RemoveAll(try.dir) }() // what stays goes with the folder
 	if err := try.finish(d.piece(piece), work); err != nil && !d.Done(piece) {
 		return d.Explain(err)
 	}
