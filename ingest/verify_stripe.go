@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
 	"github.com/vcf2pq/vcf2pq/internal/part"
@@ -21,10 +22,17 @@ type stripeCheck struct {
 	all       stretch
 	stretches map[int32]*stretch
 
+	*pageBuffers
+	blocks []siteBlock
+}
+
+// pageBuffers is the memory that one stripe's check hands on to the next.
+type pageBuffers struct {
 	decoder columnar.Decoder
 	scratch columnar.Vector
-	blocks  []siteBlock
 }
+
+var spareBuffers = sync.Pool{New: func() any { return new(pageBuffers) }}
 
 // siteBlock is what a block's calls must repeat of its records.
 type siteBlock struct {
@@ -34,6 +42,8 @@ type siteBlock struct {
 }
 
 func (c *stripeCheck) run() error {
+	c.pageBuffers = spareBuffers.Get().(*pageBuffers)
+	defer spareBuffers.Put(c.pageBuffers)
 	variants := c.stripe.Groups[schema.Variants][0]
 	c.blocks = make([]siteBlock, len(variants.Chunks[0].Pages))
 	err := c.eachPage(schema.Variants, variants, func(column, page int, v *columnar.Vector) error {
@@ -55,7 +65,7 @@ func (c *stripeCheck) run() error {
 	if err == nil && slices.ContainsFunc(blocks, func(b siteBlock) bool { return b.calls > 0 }) {
 		err = damaged(c.part.Path(schema.Variants), "it has records whose calls are missing")
 	}
-	c.stripe, c.blocks, c.decoder, c.scratch = nil, nil, columnar.Decoder{}, columnar.Vector{}
+	c.stripe, c.blocks = nil, nil
 	return err
 }
 

@@ -45,15 +45,15 @@ func (d *Decoder) EachPage(c Column, chunk *Chunk, visit func(page Page, v *Vect
 			return err
 		}
 	}
-	var v Vector
+	v := &d.visited
 	rest := chunk.Data[chunk.Dictionary.Size:]
 	for _, page := range chunk.Pages {
 		stored.Raw, stored.Sum, stored.Rows = rest[:page.Size], page.Sum, int(page.Rows)
 		rest = rest[page.Size:]
-		if err := d.Read(&v, stored, []Span{{0, stored.Rows}}); err != nil {
+		if err := d.Read(v, stored, []Span{{0, stored.Rows}}); err != nil {
 			return err
 		}
-		if err := visit(page, &v); err != nil {
+		if err := visit(page, v); err != nil {
 			return err
 		}
 	}

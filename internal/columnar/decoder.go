@@ -15,7 +15,7 @@ type Decoder struct {
 	body                   []byte
 	repetition, definition []int32
 	indices                []int32
-	whole                  Vector
+	whole, visited         Vector
 	valueSpans             []Span
 }
 
