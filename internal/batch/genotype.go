@@ -49,17 +49,32 @@ type GenotypeColumns [schema.PhaseMarks - schema.Allele1 + 1]columnar.Vector
 // Vector returns the vector of a column of calls.
 func (c *GenotypeColumns) Vector(column int) *columnar.Vector { return &c[column-schema.Allele1] }
 
+// Pairs reports whether the genotypes differ in their two alleles alone, as in most blocks of a cohort.
+func (c *GenotypeColumns) Pairs() bool {
+	ploidy := c.Vector(schema.Ploidy).Values
+	return len(ploidy) == 1 && ploidy[0] == 2 && len(c.Vector(schema.Phased).Values) == 1 && len(c.Vector(schema.PhaseMarks).Values) == 0
+}
+
+// PairCode returns the code of two alleles, for columns that are Pairs. It uses their vectors of alleles.
+func (b *Batch) PairCode(c *GenotypeColumns, first, second columnar.Value) (int32, error) {
+	c.Vector(schema.Allele1).Repeat(first, 1)
+	c.Vector(schema.Allele2).Repeat(second, 1)
+	g, err := c.genotype(0)
+	if err != nil {
+		return 0, err
+	}
+	return b.Code(g), nil
+}
+
 // AppendGenotypes adds the codes of the first rows of the columns.
 // Where ploidy or phased has one value alone, that stands for every row.
 func (b *Batch) AppendGenotypes(c *GenotypeColumns, rows int) error {
 	at := len(b.Codes)
 	b.Codes = slices.Grow(b.Codes, rows)[:at+rows]
 	codes := b.Codes[at:]
-	first, second, ploidy, phased := c.Vector(schema.Allele1), c.Vector(schema.Allele2), c.Vector(schema.Ploidy), c.Vector(schema.Phased)
+	first, second, phased := c.Vector(schema.Allele1), c.Vector(schema.Allele2), c.Vector(schema.Phased)
 	marks := c.Vector(schema.PhaseMarks)
-	// In most blocks of a cohort, genotypes differ in their two alleles alone.
-	pairs := len(ploidy.Values) == 1 && ploidy.Values[0] == 2 && len(phased.Values) == 1 && len(marks.Values) == 0 &&
-		len(first.Values) == rows && len(second.Values) == rows
+	pairs := c.Pairs() && len(first.Values) == rows && len(second.Values) == rows
 	var known [1 << 10]int32 // the code, plus one, of each plain genotype with small alleles
 	for row := 0; row < rows; row++ {
 		if pairs {

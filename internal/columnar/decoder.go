@@ -12,7 +12,7 @@ import (
 type Decoder struct {
 	decompressor
 	direct                 directCoder
-	body                   []byte
+	body, kept             []byte
 	repetition, definition []int32
 	indices                []int32
 	whole, visited         Vector
@@ -62,22 +62,45 @@ func (d *Decoder) ReadDictionary(p Stored) (*Vector, error) {
 	return dictionary, readPlain(dictionary, p.Column.Type, plain, int(h.slots))
 }
 
+// Opened is a data page that was checked and decompressed. It is valid until its decoder opens another.
+type Opened struct {
+	Stored
+	slots    int
+	encoding format.Encoding
+	body     []byte
+}
+
+// Open checks and decompresses a data page.
+func (d *Decoder) Open(p Stored) (Opened, error) {
+	h, compressed, err := openPage(p.Raw, p.Sum)
+	if err != nil {
+		return Opened{}, err
+	}
+	slots := int(h.slots)
+	if h.kind != format.DataPage || slots < p.Rows || p.Column.Shape == Scalar && slots != p.Rows {
+		return Opened{}, damage("a page has the wrong number of rows")
+	}
+	d.body, err = d.decompress(d.body, compressed, p.Codec, int(h.size))
+	return Opened{p, slots, h.encoding, d.body}, err
+}
+
+// Keep makes the page that was opened last stay valid while another is opened.
+func (d *Decoder) Keep() { d.body, d.kept = d.kept, d.body }
+
 // Read sets dst to the given rows of a data page, numbered from 0. The spans must ascend and lie in the page.
 // Rows outside them are passed over without being decoded, where the encoding allows.
 func (d *Decoder) Read(dst *Vector, p Stored, rows []Span) error {
 	dst.Reset()
-	h, compressed, err := openPage(p.Raw, p.Sum)
+	page, err := d.Open(p)
 	if err != nil {
 		return err
 	}
-	slots := int(h.slots)
-	if h.kind != format.DataPage || slots < p.Rows || p.Column.Shape == Scalar && slots != p.Rows {
-		return damage("a page has the wrong number of rows")
-	}
-	if d.body, err = d.decompress(d.body, compressed, p.Codec, int(h.size)); err != nil {
-		return err
-	}
-	body := d.body
+	return d.ReadOpened(dst, &page, rows)
+}
+
+// ReadOpened is Read into an empty vector, for a page that is open.
+func (d *Decoder) ReadOpened(dst *Vector, page *Opened, rows []Span) (err error) {
+	p, slots, body := page.Stored, page.slots, page.body
 	var repetition, definition runReader
 	if p.Column.Shape != Scalar {
 		repetition, body = cutRuns(body, 1)
@@ -99,14 +122,14 @@ func (d *Decoder) Read(dst *Vector, p Stored, rows []Span) error {
 			if definition.short {
 				return damage("a page's levels end early")
 			}
-			if err := d.readValues(dst, p, h.encoding, body, values, d.valueSpans); err != nil {
+			if err := d.readValues(dst, p, page.encoding, body, values, d.valueSpans); err != nil {
 				return err
 			}
 			spread(dst, p.Column, d.definition)
 			return nil
 		}
 	}
-	return d.readValues(dst, p, h.encoding, body, slots, rows)
+	return d.readValues(dst, p, page.encoding, body, slots, rows)
 }
 
 // cutRuns splits off runs that follow their length.
@@ -223,10 +246,10 @@ func (d *Decoder) readValues(dst *Vector, p Stored, encoding format.Encoding, sr
 		indices, _ = cutRuns(src, 1)
 		dictionary = &boolDictionary
 	case encoding == format.RLEDictionary:
-		if dictionary == nil || len(src) == 0 || src[0] == 0 || src[0] > 31 {
+		var valid bool
+		if indices, valid = dictionaryIndices(dictionary, encoding, src); !valid {
 			return damage("a page's dictionary indices cannot be read")
 		}
-		indices = runReader{src: src[1:], width: uint(src[0])}
 	case total == count:
 		return d.direct.read(dst, p.Column.Type, encoding, src, count)
 	default:
@@ -247,6 +270,13 @@ func (d *Decoder) readValues(dst *Vector, p Stored, encoding format.Encoding, sr
 	}
 	dst.Values = resize(dst.Values, total)
 	return d.lookUp(dst.Values, dictionary.Values, &indices, count, spans)
+}
+
+func dictionaryIndices(dictionary *Vector, encoding format.Encoding, src []byte) (indices runReader, valid bool) {
+	if encoding != format.RLEDictionary || dictionary == nil || len(src) == 0 || src[0] == 0 || src[0] > 31 {
+		return indices, false
+	}
+	return runReader{src: src[1:], width: uint(src[0])}, true
 }
 
 // lookUp sets dst to the entries that some of count indices name.

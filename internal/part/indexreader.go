@@ -121,5 +121,8 @@ func (b *Block) Bounds(t schema.Table, column int) columnar.Bounds {
 }
 
 func (x *StripeIndex) errorIn(t schema.Table, column columnar.Column, err error) error {
+	if err == nil {
+		return nil
+	}
 	return fmt.Errorf("%s: column %s: %w", x.part.Path(t), column.Name, err)
 }

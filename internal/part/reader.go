@@ -1,154 +1,12 @@
 package part
 
 import (
-	"context"
-	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/vcf2pq/vcf2pq/internal/batch"
-	"github.com/vcf2pq/vcf2pq/internal/blob"
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
-	"github.com/vcf2pq/vcf2pq/internal/wire"
 	"github.com/vcf2pq/vcf2pq/schema"
 )
-
-// Columns lists column indexes of each table. In calls, any genotype column stands for the batch's genotypes,
-// and sample_id and the site columns are never read.
-type Columns [2][]int
-
-// AllColumns returns every column of a schema.
-func AllColumns(s *schema.Schema) (all Columns) {
-	for t := range s {
-		for i := range s[t] {
-			all[t] = append(all[t], i)
-		}
-	}
-	return all
-}
-
-// Add puts columns of a table in the list.
-func (c *Columns) Add(t schema.Table, columns ...int) { c[t] = append(c[t], columns...) }
-
-// Union returns the columns that must be decoded to have both c and other, each once and in order.
-func (c Columns) Union(other Columns) (stored Columns) {
-	for t := range c {
-		stored[t] = slices.Concat(c[t], other[t])
-	}
-	genotypes := slices.ContainsFunc(stored[schema.Calls], func(i int) bool { return i > schema.SampleID && i < schema.FormatExtra })
-	stored[schema.Calls] = slices.DeleteFunc(stored[schema.Calls], func(i int) bool { return i < schema.FormatExtra })
-	for i := schema.Allele1; genotypes && i <= schema.PhaseMarks; i++ {
-		stored.Add(schema.Calls, i)
-	}
-	for t := range stored {
-		if extra := schema.Table(t).Extra(); slices.Contains(stored[t], extra) {
-			stored[t] = append(stored[t], extra+1)
-		}
-		slices.Sort(stored[t])
-		stored[t] = slices.Compact(stored[t])
-	}
-	return stored
-}
-
-// place is where a page lies.
-type place struct {
-	blob.Range
-	sum   uint32
-	blank bool
-}
-
-// chunkIndex is one chunk of a stripe. It is decoded when first used, by whichever goroutine comes first.
-type chunkIndex struct {
-	places, bounds []byte
-
-	decodeOnce sync.Once
-	codec      columnar.Codec
-	pages      []place // the dictionary, then the data pages
-
-	dictionaryOnce sync.Once
-	dictionary     *columnar.Vector
-	dictionaryErr  error
-}
-
-func (c *chunkIndex) decode(blocks int) ([]place, error) {
-	c.decodeOnce.Do(func() {
-		r := wire.NewReader(c.places)
-		offset := r.Int()
-		c.codec = columnar.Codec(r.Below(int(columnar.Uncompressed) + 1))
-		pages := make([]place, 1+blocks)
-		for i := range pages {
-			size := int64(int32(r.Int()))
-			pages[i] = place{Range: blob.Range{Offset: offset, Length: max(size, -size)}, blank: size <= 0}
-			if size > 0 {
-				pages[i].sum = r.Sum()
-			}
-			offset += pages[i].Length
-		}
-		if r.Err() == nil {
-			c.pages = pages
-		}
-	})
-	if c.pages == nil {
-		return nil, fmt.Errorf("%w: the side index cannot be decoded", columnar.ErrDamaged)
-	}
-	return c.pages, nil
-}
-
-// Files reads the announced pages of a part's two tables.
-type Files [2]blob.Reader
-
-// Fetch announces that the given columns, a result of Union, will be read from some blocks of one stripe.
-func Fetch(ctx context.Context, bucket blob.Bucket, blocks []*Block, columns Columns) (files Files) {
-	for t := range files {
-		if ranges := pageRanges(blocks, schema.Table(t), columns[t]); len(ranges) > 0 {
-			files[t] = bucket.Fetch(ctx, blocks[0].stripe.part.Path(schema.Table(t)), ranges)
-		}
-	}
-	return files
-}
-
-// pageRanges returns where some columns of blocks lie, with their dictionaries.
-func pageRanges(blocks []*Block, t schema.Table, columns []int) (ranges []blob.Range) {
-	if len(blocks) == 0 || blocks[0].groups[t] == nil {
-		return nil
-	}
-	for _, column := range columns {
-		var listed *groupIndex // whose dictionary is among the ranges
-		for _, b := range blocks {
-			g := b.groups[t]
-			// A fault in the index is reported when the page is read.
-			if places, err := g.chunks[column].decode(g.blocks); err == nil && !places[1+b.pages[t]].blank {
-				if g != listed && !places[0].blank {
-					ranges, listed = append(ranges, places[0].Range), g
-				}
-				ranges = append(ranges, places[1+b.pages[t]].Range)
-			}
-		}
-	}
-	return ranges
-}
-
-// Bytes returns how much must be read for some columns of the block.
-func (b *Block) Bytes(columns Columns) (n int64) {
-	for t := range columns {
-		for _, r := range pageRanges([]*Block{b}, schema.Table(t), columns[t]) {
-			n += r.Length
-		}
-	}
-	return n
-}
-
-// RowGroups returns how many row groups hold the given columns of some blocks of one stripe.
-func RowGroups(blocks []*Block, columns Columns) (groups int) {
-	for t := range columns {
-		for i, b := range blocks {
-			if len(columns[t]) > 0 && b.groups[t] != nil && (i == 0 || b.groups[t] != blocks[i-1].groups[t]) {
-				groups++
-			}
-		}
-	}
-	return groups
-}
 
 // Reader decodes blocks into batches. Each goroutine needs its own.
 type Reader struct {
@@ -164,37 +22,78 @@ type Reader struct {
 
 // Read sets some columns of a table in dst to the given rows of a block.
 // The columns must be a result of Union, and must have been fetched.
-func (r *Reader) Read(dst *batch.Batch, b *Block, t schema.Table, columns []int, rows []columnar.Span) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	for _, column := range columns {
-		v, c := &dst.Vectors(t)[column], dst.Schema[t][column].Column
-		if t == schema.Calls && column < schema.FormatExtra {
-			v = r.genotypes.Vector(column)
-		}
-		err := r.readPage(v, b, t, column, c, rows)
-		if t == schema.Calls && column == schema.PhaseMarks && err == nil {
-			dst.Codes = dst.Codes[:0]
-			err = dst.AppendGenotypes(&r.genotypes, columnar.SpanTotal(rows))
-		}
-		if err != nil {
-			return b.stripe.errorIn(t, c, err)
+func (r *Reader) Read(dst *batch.Batch, b *Block, t schema.Table, columns []int, rows []columnar.Span) (err error) {
+	for i := 0; i < len(columns) && len(rows) > 0 && err == nil; i++ {
+		if column := columns[i]; t == schema.Variants || column >= schema.FormatExtra {
+			err = r.readColumn(&dst.Vectors(t)[column], dst.Schema, b, t, column, rows)
+		} else if column == schema.Allele1 {
+			err = r.readGenotypes(dst, b, rows)
 		}
 	}
-	return nil
+	return err
 }
 
-func (r *Reader) readPage(dst *columnar.Vector, b *Block, t schema.Table, column int, c columnar.Column, rows []columnar.Span) error {
+func (r *Reader) readColumn(dst *columnar.Vector, s *schema.Schema, b *Block, t schema.Table, column int, rows []columnar.Span) error {
+	dst.Reset()
+	page, blank, err := r.open(b, t, column, s[t][column].Column)
+	if err == nil && !blank {
+		err = r.decoder.ReadOpened(dst, &page, rows)
+	}
+	return b.stripe.errorIn(t, s[t][column].Column, err)
+}
+
+func (r *Reader) readGenotypes(dst *batch.Batch, b *Block, rows []columnar.Span) error {
+	for column := schema.Allele2 + 1; column <= schema.PhaseMarks; column++ {
+		if err := r.readColumn(r.genotypes.Vector(column), dst.Schema, b, schema.Calls, column, rows); err != nil {
+			return err
+		}
+	}
+	var (
+		pages   [2]columnar.Opened
+		blank   [2]bool
+		err     error
+		columns = dst.Schema[schema.Calls][schema.Allele1:]
+	)
+	for i := range pages {
+		if pages[i], blank[i], err = r.open(b, schema.Calls, schema.Allele1+i, columns[i].Column); err != nil {
+			return b.stripe.errorIn(schema.Calls, columns[i].Column, err)
+		}
+		if i == 0 {
+			r.decoder.Keep()
+		}
+	}
+	return b.stripe.errorIn(schema.Calls, columns[0].Column, r.readAlleles(dst, &pages, blank, rows))
+}
+
+func (r *Reader) readAlleles(dst *batch.Batch, pages *[2]columnar.Opened, blank [2]bool, rows []columnar.Span) error {
+	total := columnar.SpanTotal(rows)
+	if dst.Codes = slices.Grow(dst.Codes[:0], total); r.genotypes.Pairs() && blank == [2]bool{} {
+		code := func(x, y columnar.Value) (int32, error) { return dst.PairCode(&r.genotypes, x, y) }
+		if suits, err := r.decoder.ReadPairs(dst.Codes[:total], &pages[0], &pages[1], rows, code); suits {
+			dst.Codes = dst.Codes[:total]
+			return err
+		}
+	}
+	for i := range pages {
+		v := r.genotypes.Vector(schema.Allele1 + i)
+		if v.Reset(); blank[i] {
+			continue
+		}
+		if err := r.decoder.ReadOpened(v, &pages[i], rows); err != nil {
+			return err
+		}
+	}
+	return dst.AppendGenotypes(&r.genotypes, total)
+}
+
+// open loads a block's page of a column, unless that is blank.
+func (r *Reader) open(b *Block, t schema.Table, column int, c columnar.Column) (_ columnar.Opened, blank bool, _ error) {
 	chunk := &b.groups[t].chunks[column]
 	places, err := chunk.decode(b.groups[t].blocks)
-	if dst.Reset(); err != nil || places[1+b.pages[t]].blank {
-		return err
+	if err != nil || places[1+b.pages[t]].blank {
+		return columnar.Opened{}, true, err
 	}
 	load := func(at place) (columnar.Stored, error) {
-		if at.Offset < 0 || at.Offset > b.stripe.part.Bytes[t]-at.Length {
-			return columnar.Stored{}, fmt.Errorf("%w: the side index puts a page outside the file", columnar.ErrDamaged)
-		}
 		r.raw = slices.Grow(r.raw[:0], int(at.Length))[:at.Length]
 		r.Bytes += at.Length
 		_, err := r.Files[t].ReadAt(r.raw, at.Offset)
@@ -208,15 +107,16 @@ func (r *Reader) readPage(dst *columnar.Vector, b *Block, t schema.Table, column
 			}
 		})
 		if chunk.dictionaryErr != nil {
-			return chunk.dictionaryErr
+			return columnar.Opened{}, false, chunk.dictionaryErr
 		}
 	}
 	page, err := load(places[1+b.pages[t]])
 	if err != nil {
-		return err
+		return columnar.Opened{}, false, err
 	}
 	r.Pages++
 	page.Dictionary, page.Rows = chunk.dictionary, int([2]int64{b.Records, b.Calls}[t])
 	page.Collapse = t == schema.Calls && (column == schema.Ploidy || column == schema.Phased)
-	return r.decoder.Read(dst, page, rows)
+	opened, err := r.decoder.Open(page)
+	return opened, false, err
 }
