@@ -46,12 +46,12 @@ func (c *stripeCheck) run() error {
 	defer spareBuffers.Put(c.pageBuffers)
 	variants := c.stripe.Groups[schema.Variants][0]
 	c.blocks = make([]siteBlock, len(variants.Chunks[0].Pages))
-	err := c.eachPage(schema.Variants, variants, func(column, page int, v *columnar.Vector) error {
+	err := c.eachPage(schema.Variants, variants, func(column, page int, v *columnar.Vector) (*columnar.Vector, error) {
 		if column < schema.SiteColumns {
 			rows := columnar.Span{End: int(variants.Chunks[0].Pages[page].Rows)}
 			c.blocks[page].columns[column].CopyRows(c.state.Schema[schema.Variants][column].Column, 0, v, rows)
 		}
-		return nil
+		return v, nil
 	})
 	if err == nil {
 		err = c.checkKeys(variants.Chunks[0].Pages)
@@ -69,8 +69,11 @@ func (c *stripeCheck) run() error {
 	return err
 }
 
-// eachPage decodes the pages of a row group, checks their statistics, and visits them.
-func (c *stripeCheck) eachPage(t schema.Table, g columnar.RowGroup, visit func(column, page int, v *columnar.Vector) error) error {
+// A pageVisitor returns the page, or a shorter vector that it has found to have the same set of values.
+type pageVisitor func(column, page int, v *columnar.Vector) (*columnar.Vector, error)
+
+// eachPage decodes the pages of a row group, visits them, and checks their statistics.
+func (c *stripeCheck) eachPage(t schema.Table, g columnar.RowGroup, visit pageVisitor) error {
 	for i, column := range c.state.Schema[t] {
 		chunk, next, bounds := &g.Chunks[i], 0, columnar.Bounds{}
 		var err error
@@ -79,11 +82,15 @@ func (c *stripeCheck) eachPage(t schema.Table, g columnar.RowGroup, visit func(c
 		} else {
 			err = c.decoder.EachPage(column.Column, chunk, func(page columnar.Page, v *columnar.Vector) error {
 				next++
-				c.scratch.Values, c.scratch.Data = appendUnseen(c.scratch.Values[:0], v.Values), v.Data
+				values, err := visit(i, next-1, v)
+				if err != nil {
+					return err
+				}
+				c.scratch.Values, c.scratch.Data = appendUnseen(c.scratch.Values[:0], values.Values), values.Data
 				if bounds.Merge(column.Type, page.Bounds); page.Bounds != columnar.BoundsOf(column.Type, &c.scratch) {
 					return mismatch("the statistics of a page are not those of its values")
 				}
-				return visit(i, next-1, v)
+				return nil
 			})
 		}
 		if err == nil && bounds != chunk.Bounds {
@@ -104,15 +111,10 @@ func appendUnseen(distinct, values []columnar.Value) []columnar.Value {
 		return append(distinct, values...)
 	}
 	columnar.Fill(seen[:], columnar.Null)
-	last := columnar.Null
 	for _, x := range values {
-		if x == last {
-			continue
-		}
 		if slot := &seen[x*0x9E3779B97F4A7C15>>(64-bits)]; *slot != x {
 			*slot, distinct = x, append(distinct, x)
 		}
-		last = x
 	}
 	return distinct
 }
@@ -168,16 +170,20 @@ func (c *stripeCheck) checkCalls(g columnar.RowGroup, blocks []siteBlock) error 
 		}
 		excess[i] = make([][2]int16, page.Rows)
 	}
-	return c.eachPage(schema.Calls, g, func(column, page int, v *columnar.Vector) error {
+	return c.eachPage(schema.Calls, g, func(column, page int, v *columnar.Vector) (*columnar.Vector, error) {
 		b := &blocks[page]
 		switch {
-		case column < schema.SiteColumns && !b.repeatedBy(column, c.state.Schema[schema.Calls][column].Column, v),
-			column == schema.SampleID && !b.namedBy(v):
-			return errCallsDiffer
-		case column > schema.SampleID && column <= schema.MoreAlleles:
-			return tallyAlleles(excess[page], column, v)
+		case column < schema.SiteColumns:
+			if !b.repeatedBy(column, c.state.Schema[schema.Calls][column].Column, v) {
+				return nil, errCallsDiffer
+			}
+			return &b.columns[column], nil
+		case column == schema.SampleID:
+			return b.names(v)
+		case column <= schema.MoreAlleles:
+			return v, tallyAlleles(excess[page], column, v)
 		}
-		return nil
+		return v, nil
 	})
 }
 
@@ -229,22 +235,24 @@ func periodic(values []columnar.Value, period int) bool {
 	return slices.Equal(values[period:], values[:len(values)-period])
 }
 
-// namedBy reports whether a page of sample_id has each record's samples in order.
-func (b *siteBlock) namedBy(v *columnar.Vector) bool {
-	names := v.Values
+// names checks that a page of sample_id has each record's samples in order. It leaves out the lists that repeat.
+func (b *siteBlock) names(v *columnar.Vector) (*columnar.Vector, error) {
+	names, distinct := v.Values, &columnar.Vector{Data: v.Data}
 	if len(names) != b.calls {
-		return false
+		return nil, errCallsDiffer
 	}
 	var last []columnar.Value
 	for record, samples := range b.samples {
 		own := names[:samples.Count()]
-		if (record == 0 || samples != b.samples[record-1] || !slices.Equal(own, last)) &&
-			!slices.EqualFunc(own, samples.IDs(), func(x columnar.Value, id string) bool { return string(v.Text(x)) == id }) {
-			return false
+		if record == 0 || samples != b.samples[record-1] || !slices.Equal(own, last) {
+			if !slices.EqualFunc(own, samples.IDs(), func(x columnar.Value, id string) bool { return string(v.Text(x)) == id }) {
+				return nil, errCallsDiffer
+			}
+			distinct.Values = append(distinct.Values, own...)
 		}
 		names, last = names[len(own):], own
 	}
-	return true
+	return distinct, nil
 }
 
 // tallyAlleles takes a page of one of the genotype columns, which come in order, and fails at the last if the counts are off.
