@@ -61,8 +61,10 @@ func inputFormRows(*rig) ([]row, error) {
 		c.peer.commands[0] = cmd("bcftools", "sort", "-T", r.scratch("sort"), "-Ob1", "-o", r.convertedBCF(0), path)
 	}
 	return []row{
-		{name: "ingest wgs from BCF", peer: conversionPeer, target: faster(1), measure: from(synth.WGS, (*rig).bcf)},
-		{name: "ingest phased from BCF", peer: conversionPeer, target: faster(1), measure: from(synth.Phased, (*rig).bcf)},
+		{name: "ingest wgs from BCF", peer: conversionPeer, target: faster(2), measure: from(synth.WGS, (*rig).bcf)},
+		{name: "ingest gvcf from BCF", peer: conversionPeer, target: faster(2), measure: from(synth.GVCF, (*rig).bcf)},
+		{name: "ingest phased from BCF", peer: conversionPeer, target: faster(3), measure: from(synth.Phased, (*rig).bcf)},
+		{name: "ingest joint from BCF", peer: conversionPeer, target: faster(2), measure: from(synth.Joint, (*rig).bcf)},
 		{name: "ingest wgs from plain gzip", peer: conversionPeer, target: faster(1), measure: from(synth.WGS, (*rig).plainGzip)},
 		{name: "ingest wgs from a pipe", peer: conversionPeer, target: faster(1), measure: from(synth.WGS, (*rig).plainText, throughPipe)},
 		{name: "ingest wgs unsorted", peer: "`bcftools sort -Ob1`", target: faster(1), measure: from(synth.WGS, (*rig).shuffled, peerSorts)},

@@ -11,9 +11,15 @@ func lookupRows(*rig) ([]row, error) {
 	return []row{
 		{name: "lookup 10 kb in wgs, as VCF", peer: "`tabix`", target: faster(5), measure: on(synth.WGS, shortLookups(10_000))},
 		{name: "lookup 100 bp in phased, as VCF", peer: "`tabix`", target: faster(1.5), measure: on(synth.Phased, shortLookups(100))},
+		{name: "lookup 10 kb in gvcf, as VCF", peer: "`tabix`", target: faster(1), measure: on(synth.GVCF, shortLookups(10_000))},
+		{name: "lookup 1 kb in joint, as VCF", peer: "`tabix`", target: faster(1), measure: on(synth.Joint, shortLookups(1000))},
+		{name: "lookup 100 bp in sites, as VCF", peer: "`tabix`", target: faster(1), measure: on(synth.Sites, shortLookups(100))},
 		{name: "lookup 1 kb in many, compacted", peer: "one `tabix` per file", target: faster(50), measure: on(synth.Many, shortLookups(1000))},
 		{name: "lookup 10,000 BED intervals in wgs", peer: "`tabix -R`", target: faster(2), measure: on(synth.WGS, bedLookup)},
 		{name: "lookup chr1 of wgs, as VCF", peer: "`tabix`", target: faster(2), measure: on(synth.WGS, chromosomeLookup)},
+		{name: "lookup all of phased, as VCF", peer: "`tabix`", target: faster(1), measure: on(synth.Phased, chromosomeLookup)},
+		{name: "lookup all of joint, as VCF", peer: "`tabix`", target: faster(1), measure: on(synth.Joint, chromosomeLookup)},
+		{name: "lookup all of sites, as VCF", peer: "`tabix`", target: faster(1), measure: on(synth.Sites, chromosomeLookup)},
 		{name: "lookup pos and info_AF of chr1 in wgs", peer: "`bcftools query` on BCF", target: faster(10), measure: on(synth.WGS, columnLookup)},
 		{name: "lookup one sample over 1 Mb of phased", peer: "`bcftools query -s` on BCF", target: faster(10), measure: on(synth.Phased, sampleLookup)},
 	}, nil
