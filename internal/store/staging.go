@@ -9,6 +9,7 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/vcf2pq/vcf2pq/internal/blob"
@@ -24,10 +25,13 @@ type Staging struct {
 	dir    string
 	prefix string
 	names  atomic.Int64
+
+	mutex   sync.Mutex
+	headers map[string]File
 }
 
 func newStaging(store folder, dir string, generation int64) *Staging {
-	s := &Staging{store: store, dir: dir, prefix: fmt.Sprintf("%06d-%s", generation+1, randomName())}
+	s := &Staging{store: store, dir: dir, prefix: fmt.Sprintf("%06d-%s", generation+1, randomName()), headers: map[string]File{}}
 	s.Bucket = blob.NewLocal(s.places)
 	return s
 }
@@ -84,7 +88,17 @@ func (s *Staging) WriteFile(path string, data []byte) (File, error) {
 // WriteHeader stages the text of a header. Sources with the same header share one file.
 func (s *Staging) WriteHeader(text []byte) (File, error) {
 	sum := sha256.Sum256(text)
-	return s.WriteFile(fmt.Sprintf("meta/header-%x.vcf", sum[:12]), text)
+	path := fmt.Sprintf("meta/header-%x.vcf", sum[:12])
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if file, written := s.headers[path]; written {
+		return file, nil // writing it again would empty it under a goroutine that reads it
+	}
+	file, err := s.WriteFile(path, text)
+	if err == nil {
+		s.headers[path] = file
+	}
+	return file, err
 }
 
 // Discard deletes staged files. It leaves committed ones alone.
