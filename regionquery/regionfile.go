@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/vcf2pq/vcf2pq/internal/interval"
@@ -17,8 +16,8 @@ type RegionFormat int
 
 // The formats of a regions file.
 const (
-	// ByName follows bcftools: a file named *.bed, *.bed.gz or *.bed.bgz is BED, and any other is OneBased.
-	// A track line or a chromStart heading also makes it BED.
+	// ByName goes by the file's suffix, before any .gz: .bed and .narrowPeak are BED, and .txt, .tsv, .tab and .csv
+	// are OneBased. A track line or a chromStart heading makes any file BED. Where nothing tells, a range is an error.
 	ByName = RegionFormat(interval.Unsaid)
 	// BED has a contig, a start that counts from 0, an end, and optionally a name.
 	BED = RegionFormat(interval.BED)
@@ -30,18 +29,15 @@ const (
 type RegionFile struct {
 	name    string
 	regions regionSet
-	// empty counts intervals of no length, and assumed says that nothing told BED from 1-based text.
-	empty   int
-	assumed bool
+	empty   int // intervals of no length
 }
 
 // ReadRegions reads BED or text, which may be compressed. The name is the file's, for [ByName] and for messages.
 func (s *Store) ReadRegions(r io.Reader, name string, format RegionFormat) (*RegionFile, error) {
-	suffix := path.Ext(lines.PlainName(name))
-	if format == ByName && suffix == ".bed" {
-		format = BED
-	}
 	file, parser := &RegionFile{name: name}, interval.Parser{Format: interval.Format(format), Region: s.regionInFile}
+	if format == ByName {
+		parser.Format = formatOfName(name)
+	}
 	err := lines.Read(r, func(line string) error {
 		found, ok, err := parser.Parse(line)
 		if ok && found.End < found.Start {
@@ -51,13 +47,22 @@ func (s *Store) ReadRegions(r io.Reader, name string, format RegionFormat) (*Reg
 		}
 		return err
 	})
-	if errors.Is(err, interval.ErrLooksLikeBED) {
-		return nil, fmt.Errorf("%s: %w, but the file's name does not end in .bed: say which it is with --regions-format bed or text", name, err)
+	if errors.Is(err, interval.ErrAmbiguous) {
+		return nil, fmt.Errorf("%s: %w; add --regions-format bed for 0, or --regions-format text for 1", name, err)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	file.assumed = parser.Assumed && !slices.Contains([]string{".txt", ".tsv", ".tab", ".csv"}, suffix)
 	return file, nil
+}
+
+func formatOfName(name string) interval.Format {
+	switch path.Ext(lines.PlainName(name)) {
+	case ".bed", ".narrowpeak", ".broadpeak", ".bedgraph":
+		return interval.BED
+	case ".txt", ".tsv", ".tab", ".csv":
+		return interval.LikelyText
+	}
+	return interval.Unsaid
 }
 
 // regionInFile is the parser's Region.
@@ -88,9 +93,6 @@ func (f *RegionFile) check(q *query) error {
 	}
 	if len(missing) > 0 && len(missing) == len(f.regions.contigs) {
 		return fmt.Errorf("%s: none of its contigs is in the store; %w", f.name, q.store.unknownContig(missing[0]))
-	}
-	if f.assumed {
-		q.warn("%s is read as 1-based, as in bcftools, because it is not named *.bed: say which it is with --regions-format bed or text", f.name)
 	}
 	if f.empty > 0 {
 		q.warn("%s: %s of no length, which nothing matches: in BED, base 100 is 99 100", f.name, plural(f.empty, "interval"))

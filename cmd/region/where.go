@@ -28,9 +28,9 @@ type whereFlags struct {
 func (f *whereFlags) bind(flags *pflag.FlagSet, query *regionquery.Query) {
 	flags.StringArrayVarP(&f.lists, "regions", "r", nil, "look in this comma `list` of regions")
 	flags.StringArrayVarP(&f.files, "regions-file", "R", nil,
-		"look in the intervals of a `file` or URL, or - for standard input: BED if named *.bed[.gz], else 1-based CHROM POS [END]")
+		"look in the intervals of a `file` or URL, or - for standard input: BED if named *.bed, 1-based CHROM POS [END] if *.txt or *.tsv")
 	flags.Var(choose(&f.format, []option[regionquery.RegionFormat]{{"bed", regionquery.BED}, {"text", regionquery.OneBased}}),
-		"regions-format", "read -R as `bed|text`, whatever its name")
+		"regions-format", "read -R as `bed|text`, whatever its name; ranges from a pipe need it")
 	flags.Var(choose(&query.ByPos, []option[bool]{{"pos 0", true}, {"record 1", false}}),
 		"regions-overlap", "match on `pos|record`: POS alone, or any base that the record covers")
 	flags.StringArrayVar(&f.genes, "gene", nil, "look in this comma `list` of gene symbols or IDs, as loaded by vcf2pq genes")

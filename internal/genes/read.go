@@ -27,7 +27,7 @@ func Read(r io.Reader, format interval.Format) (genes []Gene, kind string, err e
 		}
 		found, ok, err := intervals.Parse(line)
 		switch {
-		case errors.Is(err, interval.ErrLooksLikeBED), err == nil && ok && intervals.Format == interval.Unsaid:
+		case errors.Is(err, interval.ErrAmbiguous), err == nil && ok && intervals.Format == interval.Unsaid:
 			return errors.New("it is not GFF3 or GTF, and the file is not named *.bed: say where its starts count from with --regions-format bed or text")
 		case err != nil || !ok:
 			return err

@@ -35,7 +35,7 @@ var files = []struct {
 	{"track line", "browser hide all\ntrack name=\"a b\"\nc\t99\t200", Unsaid, "[{c 100 200 }]"},
 	{"UCSC heading", "#chrom\tchromStart\tchromEnd\nc\t99\t200", Unsaid, "[{c 100 200 }]"},
 	{"said outranks a track line", "track x\nc\t99\t200", Text, "[{c 99 200 }]"},
-	{"text", "c\t100\nc\t100\t200\nc\t7\tx", Unsaid, "[{c 100 100 } {c 100 200 } {c 7 7 x}]"},
+	{"text", "c\t100\nc\t100\t200\nc\t7\tx", LikelyText, "[{c 100 100 } {c 100 200 } {c 7 7 x}]"},
 	{"quoted CSV", "\"chrom\",\"start\",\"end\"\n\"c\",\"1,000\",\"2,000\",\"a, b\"", Text, "[{c 1000 2000 a, b}]"},
 	{"semicolons", "chr;pos\nc;5", Text, "[{c 5 5 }]"},
 	{"VCF", "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\nc\t5\t900\tA", Unsaid, "[{c 5 5 900}]"},
@@ -48,7 +48,10 @@ var files = []struct {
 	{"negative", "c\t-1\t5", BED, "column 2"},
 	{"backwards", "c\t9\t5", BED, "before its start"},
 	{"BED without an end", "c\t9", BED, "too few columns"},
-	{"zero start", "c\t0\t5", Unsaid, "only BED"},
+	{"zero start", "c\t0\t5", LikelyText, "only BED"},
+	{"BED or text", "c\t99\t200", Unsaid, "from 0 or from 1"},
+	{"single positions", "c\t5\nc\t7\t7", Unsaid, "[{c 5 5 } {c 7 7 }]"},
+	{"a track line outranks the name", "track x\nc\t99\t200", LikelyText, "[{c 100 200 }]"},
 	{"late heading", "c\t1\nchrom\tpos", Text, "column 2"},
 }
 
@@ -66,7 +69,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(test.text, uint8(test.format))
 	}
 	f.Fuzz(func(t *testing.T, text string, format uint8) {
-		found, _ := parseAll(text, Format(format%3))
+		found, _ := parseAll(text, Format(format%4))
 		for _, i := range found {
 			if i.Contig == "" || i.Start < 0 || i.End < i.Start-1 || i.End > schema.MaxPosition {
 				t.Fatalf("got %+v", i)

@@ -31,10 +31,12 @@ type Format int
 
 // The formats.
 const (
-	// Unsaid is Text, unless the file has a line that only BED has above its first interval.
+	// Unsaid is told by the lines above the first interval. Failing that, only single positions are read.
 	Unsaid Format = iota
 	BED
 	Text
+	// LikelyText is Text, unless the file has a line that only BED has above its first interval.
+	LikelyText
 )
 
 // Parser reads the lines of one file, in order.
@@ -42,8 +44,6 @@ type Parser struct {
 	Format Format
 	// Region, if set, reads a first column that may be a whole region, and reports whether it is one.
 	Region func(text string) (Interval, bool, error)
-	// Assumed says that some start was taken to count from 1 only because the format is Unsaid.
-	Assumed bool
 
 	started bool // an interval has been read
 	sites   bool // the third column is a name, even if it is a number
@@ -51,8 +51,8 @@ type Parser struct {
 	columns []string
 }
 
-// ErrLooksLikeBED is matched by the error for an interval that starts at 0 in a file of Unsaid format.
-var ErrLooksLikeBED = errors.New("it starts at 0, as only BED does")
+// ErrAmbiguous is matched by the error for an interval that may count from 0 or from 1.
+var ErrAmbiguous = errors.New("it is unclear whether starts count from 0 or from 1")
 
 // Parse reads a line, and reports whether it holds an interval.
 func (p *Parser) Parse(line string) (found Interval, ok bool, err error) {
@@ -92,7 +92,7 @@ func (p *Parser) passOver(columns []string) bool {
 }
 
 func (p *Parser) learn(format Format) {
-	if p.Format == Unsaid && !p.started {
+	if (p.Format == Unsaid || p.Format == LikelyText) && !p.started {
 		p.Format = format
 	}
 }
@@ -171,10 +171,10 @@ func (p *Parser) count(found *Interval) error {
 		return fmt.Errorf("the interval ends at %d, before its start at %d", found.End, found.Start)
 	case p.Format == BED:
 		found.Start++
-	case p.Format == Unsaid && found.Start == 0:
-		return ErrLooksLikeBED
-	case p.Format == Unsaid:
-		p.Assumed = true
+	case p.Format != Text && found.Start == 0:
+		return fmt.Errorf("%w: this one is 0, as only BED has it", ErrAmbiguous)
+	case p.Format == Unsaid && found.End > found.Start:
+		return ErrAmbiguous
 	}
 	return nil
 }
