@@ -14,6 +14,7 @@ import (
 type binaryState struct {
 	fields  [2][]*field // by the number of the key, for small numbers
 	formats []typed
+	byCall  []int // the indexes of the formats that are stored a call at a time
 	// The fields of the last record's FORMAT, whose layout is the parser's.
 	formatFields []*field
 	passIsZero   bool
@@ -134,31 +135,52 @@ func (p *Parser) parseBinaryCalls(c cursor, formats int) error {
 	if l.genotype < 0 {
 		p.addCallsWithoutGenotype()
 	}
+	state.byCall = state.byCall[:0]
 	for i, f := range l.fields {
-		all := p.binary.formats[i]
-		if p.Keep == nil && p.addIntegerColumn(f, first, all) {
-			continue
-		}
-		one, size, row := all, bcfWidths[all.kind]*int(all.count), first
-		for sample := 0; sample < samples; sample++ {
-			if f.storage == asGenotype && all.kind == bcfInt8 && size == 2 && p.Keep == nil {
-				if sample += p.addKnownDiploids(all.data[2*sample:]); sample == samples {
-					break
-				}
-			}
-			if p.Keep != nil && !p.Keep[sample] {
-				continue
-			}
-			p.sample, one.data = sample, all.data[sample*size:(sample+1)*size]
-			if f.storage != asGenotype {
-				p.setTyped(f, row, one)
-			} else if err := p.addBinaryGenotype(one); err != nil {
+		if f.storage == asGenotype {
+			if err := p.addBinaryGenotypes(state.formats[i]); err != nil {
 				return err
 			}
-			row++
+		} else if p.Keep != nil || !p.addIntegerColumn(f, first, state.formats[i]) {
+			state.byCall = append(state.byCall, i)
 		}
 	}
+	// Any of the other keys may add to the extra map, whose rows must be written in order.
+	for sample, row := 0, first; sample < samples && len(state.byCall) > 0; sample++ {
+		if p.Keep != nil && !p.Keep[sample] {
+			continue
+		}
+		p.sample = sample
+		for _, i := range state.byCall {
+			p.setTyped(l.fields[i], row, state.formats[i].of(sample))
+		}
+		row++
+	}
 	p.sample = -1
+	return nil
+}
+
+// of returns one sample's share of a FORMAT key's values.
+func (t typed) of(sample int) typed {
+	size := bcfWidths[t.kind] * int(t.count)
+	t.data = t.data[sample*size : (sample+1)*size]
+	return t
+}
+
+func (p *Parser) addBinaryGenotypes(all typed) error {
+	for sample, samples := 0, len(p.Header.Samples); sample < samples; sample++ {
+		if all.kind == bcfInt8 && all.count == 2 && p.Keep == nil {
+			if sample += p.addKnownDiploids(all.data[2*sample:]); sample == samples {
+				break
+			}
+		}
+		if p.Keep == nil || p.Keep[sample] {
+			p.sample = sample
+			if err := p.addBinaryGenotype(all.of(sample)); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
 }
 
