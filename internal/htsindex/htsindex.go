@@ -19,6 +19,8 @@ import (
 // maxBytes is the limit on an inflated index.
 const maxBytes = 1 << 30
 
+var errCount = errors.New("it is cut short or has an impossible count")
+
 // Index is what an index says of its file. Nothing shows that it is still true.
 type Index struct {
 	// Starts has offsets of records in ascending order. The first is that of the first record.
@@ -60,18 +62,24 @@ func offsetOf(o bgzf.Offset) inflate.Offset { return inflate.Offset{Block: o.Fil
 
 func visitBins(data []byte, visit index.MergeStrategy) (err error) {
 	defer func() {
-		if recover() != nil { // the library trusts the counts that it reads
-			err = errors.New("it has an impossible count")
+		if recover() != nil { // as for an index with no names
+			err = errCount
 		}
 	}()
 	switch {
 	case bytes.HasPrefix(data, []byte("TBI\x01")):
+		if !tbiCountsFit(data) {
+			return errCount
+		}
 		x, err := tabix.ReadFrom(bytes.NewReader(data))
 		if x != nil {
 			x.MergeChunks(visit)
 		}
 		return err
-	case bytes.HasPrefix(data, []byte("CSI")):
+	case bytes.HasPrefix(data, []byte("CSI\x01")):
+		if !csiCountsFit(data) {
+			return errCount
+		}
 		x, err := csi.ReadFrom(bytes.NewReader(data))
 		if x != nil {
 			x.MergeChunks(visit)
