@@ -39,7 +39,9 @@ type Rows struct {
 	features []string
 	// featureOf has each row's index in features.
 	featureOf []int32
-	named     bool
+	// sourceOf has each measurement's source_id.
+	sourceOf []int32
+	named    bool
 }
 
 // Load reads the named features, or a sample sheet's named columns, of the given samples. No names means all.
@@ -73,6 +75,9 @@ func Load(ctx context.Context, a *assay.Assay, names, others, samples []string) 
 	}
 	r.Vectors = make([]columnar.Vector, len(columns))
 	l := loader{Rows: r, samples: indexOf(samples), numbers: indexOf(r.features), seen: make([]bool, len(r.features))}
+	if !a.Wide {
+		columns = append(columns, assay.SourceID)
+	}
 	if err := a.Read(ctx, r.features, append(columns, assay.SampleID), l.add); err != nil {
 		return nil, err
 	}
@@ -121,7 +126,7 @@ type loader struct {
 	stranger         string // an ID of the assay that is not among the samples
 }
 
-// add takes a page's vectors, the last of which is sample_id.
+// add takes a page's vectors: those of Columns, source_id if they are measurements, and sample_id.
 func (l *loader) add(vectors []columnar.Vector, rows int) error {
 	ids := &vectors[len(vectors)-1]
 	for row := range rows {
@@ -147,6 +152,9 @@ func (l *loader) add(vectors []columnar.Vector, rows int) error {
 			l.Vectors[i].CopyRows(c, l.rows, &vectors[i], columnar.Span{Start: row, End: row + 1})
 		}
 		l.BySample[sample], l.featureOf = append(l.BySample[sample], int32(l.rows)), append(l.featureOf, number)
+		if !l.Wide {
+			l.sourceOf = append(l.sourceOf, int32(vectors[len(l.Columns)].At(row).Int()))
+		}
 		l.rows++
 	}
 	return nil

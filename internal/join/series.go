@@ -113,8 +113,9 @@ type gathering struct {
 func (r *Rows) featureSeries() (all []summary.Series) {
 	byFeature := make([][]*gathering, len(r.features))
 	for sample, rows := range r.BySample {
+		var moment moment
 		for _, row := range rows {
-			if !r.measured(int(row)) {
+			if !r.measured(int(row)) || moment.isCopy(r, row) {
 				continue
 			}
 			kin, own := &byFeature[r.featureOf[row]], r.Vectors[unit].TextAt(int(row))
@@ -136,6 +137,40 @@ func (r *Rows) featureSeries() (all []summary.Series) {
 		}
 	}
 	return all
+}
+
+// moment has one sample's rows of one feature and time.
+type moment struct {
+	first int32
+	rows  int
+	// sources has the source that first gave each result, once there are two rows.
+	sources map[result]int32
+}
+
+type result struct {
+	value columnar.Value
+	unit  string
+}
+
+// isCopy takes a sample's rows in order, and reports whether another source has given the same result for the same time,
+// as exports of overlapping periods do. Equal rows of one source are replicates.
+func (m *moment) isCopy(r *Rows, row int32) bool {
+	times := &r.Vectors[timestamp]
+	if at := times.At(int(row)); m.rows == 0 || at == columnar.Null || at != times.At(int(m.first)) || r.featureOf[row] != r.featureOf[m.first] {
+		m.first, m.rows = row, 1
+		return false
+	}
+	resultOf := func(row int32) result {
+		return result{r.Vectors[value].At(int(row)), string(r.Vectors[unit].TextAt(int(row)))}
+	}
+	if m.rows++; m.rows == 2 {
+		m.sources = map[result]int32{resultOf(m.first): r.sourceOf[m.first]}
+	}
+	source, seen := m.sources[resultOf(row)]
+	if !seen {
+		m.sources[resultOf(row)] = r.sourceOf[row]
+	}
+	return seen && source != r.sourceOf[row]
 }
 
 func (g *gathering) add(sample int32, x float64, numeric bool) {
