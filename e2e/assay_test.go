@@ -274,6 +274,57 @@ func TestRemovedSampleLeavesAssays(t *testing.T) {
 	s.changesNothing(1, "assay add store rna counts.csv", "without some samples")
 }
 
+func TestUnmappedRowsOutliveTheLastSample(t *testing.T) {
+	s := newAssayStore(t)
+	s.save("tubes.csv", "sample,test,value\nT1,X,1\nT2,X,2\n")
+	s.save("sheet.csv", "sample,remark\nT1,one\nT2,two\n")
+	s.save("map.csv", "tube,sample_id\nT1,PERSON-9\n")
+	s.run("assay add store lab tubes.csv --sample-map map.csv")
+	s.run("assay add store people sheet.csv --sample-map map.csv")
+	for _, command := range []string{"remove store --sample PERSON-9", "remove store --sample PERSON-9 --purge", "remove store --sample S1"} {
+		s.run(command)
+		s.survivesMaintenance()
+		s.run("info store")
+		s.has("lab", "sample_id,original_id,value", ",T2,2.0")
+		s.has("people", "sample_id,original_id,remark", ",T2,two")
+	}
+}
+
+func TestAssayInAnotherEncoding(t *testing.T) {
+	s := newAssayStore(t)
+	s.save("excel.csv", "sample;test;value;unit\r\nR\xf6hre;B12;1,5;\xb5g/L\r\nT2;B12;2,5;\xb5g/L\r\n")
+	s.save("other.csv", "sample;test;value;unit\r\nR\xf6hre;heat;37,5;\xb0C\r\n")
+	s.save("map.csv", "tube;sample_id\r\nR\xf6hre;S1\r\nT2;S2\r\n")
+	s.changesNothing(1, "assay add store lab excel.csv", "line 2", "--encoding windows-1252")
+	s.changesNothing(2, "assay add store lab excel.csv --encoding ansi", "--encoding")
+	s.run("assay add store lab excel.csv other.csv --sample-map map.csv --encoding windows-1252")
+	s.run("remove store --sample S2 --purge") // which writes the map again, in UTF-8
+	s.survivesMaintenance()
+	s.has("lab", "sample_id,value,unit", `S1,1.5,"µg/L"`, `S1,37.5,"°C"`)
+}
+
+func TestYearAtEitherEnd(t *testing.T) {
+	s := newAssayStore(t)
+	s.save("short.csv", "sample,date,LDL\nS1,24-02-13,3\n")
+	s.changesNothing(1, "assay add store lab short.csv", "the year could be first or last")
+	s.run("assay add store lab short.csv --date-order dmy")
+	s.has("lab", "timestamp", "2013-02-24 00:00:00")
+}
+
+func TestSummaryCountsOverlappingExportsOnce(t *testing.T) {
+	s := newAssayStore(t)
+	const header, shared = "sample,date,test,value\n", "S1,2024-01-02,X,10\nS1,2024-01-02,X,10\nS1,2024-01-02,X,4\n"
+	s.save("early.csv", header+"S1,2024-01-01,X,1\n"+shared+"S2,,X,1\nS2,,X,4\n")
+	s.save("late.csv", header+shared+"S1,2024-01-02,X,7\nS1,2024-01-03,X,10\nS2,,X,1\n")
+	s.run("assay add store lab early.csv late.csv")
+	got := remoteOutput(t, "region", filepath.Join(s.folder, "store"), "1:10", "--join", "lab", "--summary", "-H", "-c", "pos")
+	for _, want := range []string{"0/0\t1\t1\t0\t2\t", "0/1\t1\t1\t0\t7\t"} {
+		if !strings.Contains(string(got), want) {
+			t.Errorf("want %q in\n%s", want, got)
+		}
+	}
+}
+
 func TestBadAssayLeavesTheStoreAlone(t *testing.T) {
 	s := newAssayStore(t)
 	s.run("assay add store lab panel_long.csv")

@@ -25,6 +25,8 @@ type AssayOptions struct {
 	ValueColumns                                        []string
 	// Unit is that of values that the file gives none.
 	Unit string
+	// Encoding is that of text without a byte-order mark, such as windows-1252. The default is UTF-8.
+	Encoding string
 	// Decimal is point or comma, and DateOrder is dmy or mdy. Each is needed only if a file does not settle it.
 	Decimal, DateOrder string
 
@@ -45,7 +47,7 @@ func AssayLayouts() []string { return layout.Names() }
 func (o *AssayOptions) reading() layout.Options {
 	return layout.Options{
 		Layout: o.Layout, Sheet: o.Sheet, SampleColumn: o.SampleColumn, TimeColumn: o.TimeColumn, FeatureColumn: o.FeatureColumn,
-		ValueColumns: o.ValueColumns, UnitColumn: o.UnitColumn, Unit: o.Unit,
+		ValueColumns: o.ValueColumns, UnitColumn: o.UnitColumn, Unit: o.Unit, Encoding: sheet.Encoding(o.Encoding),
 		Decimal: sheet.Decimal(o.Decimal), DateOrder: sheet.DateOrder(o.DateOrder), Sample: o.Sample,
 	}
 }

@@ -28,9 +28,9 @@ func setAssayFiles(state *store.State, name string, files ...store.Attachment) {
 
 // loadSampleMaps gives each source that needs one its sample map, from the archived copy of one of the origins.
 func (j *job) loadSampleMaps(ctx context.Context, sources []*assaySource, origins []*store.Origin) error {
-	loaded := map[[2]string][]layout.Mapping{}
+	loaded := map[[3]string][]layout.Mapping{}
 	for _, s := range sources {
-		key := [2]string{s.settings.MapSum, string(s.settings.DateOrder)}
+		key := [3]string{s.settings.MapSum, string(s.settings.Encoding), string(s.settings.DateOrder)}
 		if s.settings.MapSum == "" || s.DerivedFrom != "" {
 			continue
 		}
@@ -40,7 +40,7 @@ func (j *job) loadSampleMaps(ctx context.Context, sources []*assaySource, origin
 				return fmt.Errorf("%s cannot be read without its sample map: keep that, or give this source up too", s.report.Name)
 			}
 			var err error
-			if loaded[key], err = layout.ReadSampleMap(ctx, layout.Input{Path: j.archivedFile(o), Name: o.FileName}, s.settings.DateOrder); err != nil {
+			if loaded[key], err = layout.ReadSampleMap(ctx, layout.Input{Path: j.archivedFile(o), Name: o.FileName}, s.settings.Options); err != nil {
 				return err
 			}
 		}
@@ -158,6 +158,7 @@ func (s *assaySource) describe(t *layout.Table, notes []string) {
 		s.Samples = append(s.Samples, sample.Name)
 	}
 	s.settings.ReadAs, s.Records, s.mayRepeat = t.Layout, t.Rows, t.MayRepeat()
+	s.settings.Unmapped = len(t.Unmapped) > 0
 	r := &s.report
 	r.Layout, r.Samples, r.Features, r.Rows, r.Bytes = t.Layout, len(t.Samples), len(t.Features), t.Rows, s.Size
 	r.Notes = slices.Concat(t.Notes, notes)

@@ -12,7 +12,7 @@ import (
 )
 
 // dropAssays takes sources and samples out of the assays, in the state and in their files. A source that loses its
-// last sample goes too, and so does a sample map that no source needs. IDs of other kinds of source are ignored.
+// last row goes too, and so does a sample map that no source needs. IDs of other kinds of source are ignored.
 // With purge, no archived file holds the samples afterwards, even if they were dropped earlier.
 func (j *job) dropAssays(ctx context.Context, state *store.State, sources map[int32]bool, samples map[string]bool, purge bool) (notes []string, err error) {
 	for _, name := range assay.Names(&state.Details) {
@@ -35,12 +35,16 @@ func (j *job) dropAssays(ctx context.Context, state *store.State, sources map[in
 func (j *job) dropFromAssay(ctx context.Context, state *store.State, name string, sources map[int32]bool, samples map[string]bool) (notes []string, err error) {
 	gone, touched := map[int32]bool{}, map[int32]bool{}
 	lost := map[int32]int64{} // how many samples each source that stays loses
-	for _, old := range assay.Origins(&state.Details, name) {
+	recorded, err := recordedAssaySources(state, name)
+	if err != nil {
+		return nil, err
+	}
+	for _, old := range recorded {
 		kept := slices.DeleteFunc(slices.Clone(old.Samples), func(id string) bool { return samples[id] })
-		if sources[old.ID] || len(kept) == 0 {
+		if sources[old.ID] || len(kept) == 0 && !old.settings.Unmapped {
 			gone[old.ID], touched[old.ID] = true, true
 		} else if len(kept) < len(old.Samples) {
-			o := withoutSamples(old, kept, samples)
+			o := withoutSamples(old.Origin, kept, samples)
 			touched[o.ID], lost[o.ID], notes = true, int64(len(old.Samples)-len(kept)), append(notes, stillHeld(o, samples))
 			setOrigin(state, o)
 		}

@@ -42,6 +42,8 @@ type assaySettings struct {
 	// MapSum is the SHA-256 that the sample map was added with.
 	MapSum string `json:"sample_map_sha256,omitempty"`
 	ReadAs string `json:"read_as"`
+	// Unmapped says that some rows have no sample_id, since the map lacks their IDs.
+	Unmapped bool `json:"unmapped,omitempty"`
 }
 
 func (s *assaySettings) encode() (json.RawMessage, error) { return json.Marshal(s) }

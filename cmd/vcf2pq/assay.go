@@ -81,6 +81,7 @@ func bindAssayFlags(flags *pflag.FlagSet, o *ingest.AssayOptions) {
 	flags.StringArrayVar(&o.ValueColumns, "value-column", nil, "the `heading` of the column of values; repeat it for a wide panel")
 	flags.StringVar(&o.UnitColumn, "unit-column", "", "the `heading` of the column of units")
 	flags.StringVar(&o.Unit, "unit", "", "the `unit` of values that the file gives none")
+	flags.StringVar(&o.Encoding, "encoding", "", "the `encoding` of text files that are not UTF-8, such as windows-1252")
 	flags.StringVar(&o.Decimal, "decimal", "", "the decimal `mark`, point or comma, if the file does not settle it")
 	flags.StringVar(&o.DateOrder, "date-order", "", "the `order` of day and month, dmy or mdy, if the file does not settle it")
 	bindResources(flags, &o.Resources)

@@ -3,8 +3,10 @@ package layout
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
@@ -51,6 +53,45 @@ S2|2024-02-01 08:30:05|CRP|||`
 	check(t, book.SetCellValue("Notes", "A1", "fasting"))
 	wantRefusal(t, save(), "--sheet")
 	wantLines(t, lines(t, open(t, save(), Options{Sheet: "Sheet1", Decimal: sheet.Comma}), Span{}), strings.TrimSuffix(want, "||")+"2.5||")
+}
+
+// handWritten returns a workbook with the XML that openpyxl and XlsxWriter write. Cells are B2, B3 and so on.
+func handWritten(t *testing.T, calculation, after string, cells ...string) Input {
+	const relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+	text := func(at, text string) string {
+		return `<c r="` + at + `" t="inlineStr"><is><t>` + text + `</t></is></c>`
+	}
+	rows := `<row r="1">` + text("A1", "sample_id") + text("B1", "dose") + `</row>`
+	for i, cell := range cells {
+		rows += fmt.Sprintf(`<row r="%d"><c r="A%[1]d" s="1"><v>%d</v></c><c r="B%[1]d" %[3]s</c></row>`, i+2, i+1, cell)
+	}
+	link := `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"><Relationship Id="r" Type="` + relations + `/%s" Target="%s"/></Relationships>`
+	const space = ` xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"`
+	var content bytes.Buffer
+	archive := zip.NewWriter(&content)
+	check(t, archive.AddFS(fstest.MapFS{
+		"_rels/.rels":                {Data: fmt.Appendf(nil, link, "officeDocument", "xl/workbook.xml")},
+		"xl/_rels/workbook.xml.rels": {Data: fmt.Appendf(nil, link, "worksheet", "/xl/worksheets/sheet1.xml")},
+		"xl/workbook.xml": {Data: []byte(`<workbook` + space + ` xmlns:r="` + relations + `"><sheets><sheet name="S" sheetId="1" r:id="r"/></sheets>` +
+			calculation + `</workbook>`)},
+		"xl/styles.xml": {Data: []byte(`<styleSheet` + space + `><numFmts><numFmt numFmtId="164" formatCode="&quot;P-&quot;000"/></numFmts>` +
+			`<cellXfs><xf numFmtId="0"/><xf numFmtId="164"/></cellXfs></styleSheet>`)},
+		"xl/worksheets/sheet1.xml": {Data: []byte(`<worksheet` + space + `><sheetData>` + rows + `</sheetData>` + after + `</worksheet>`)},
+	}))
+	check(t, archive.Close())
+	return write(t, content.String())
+}
+
+func TestWorkbookFormulasAndMergedCells(t *testing.T) {
+	const uncalculated = `<calcPr fullCalcOnLoad="1"/>`
+	for _, cell := range []string{`><f>1+1</f><v></v>`, `t="str"><f>1+1</f>`, `><f>1+1</f><v>0</v>`} {
+		wantRefusal(t, handWritten(t, uncalculated, "", `><v>0</v>`, cell), "cell B3 has a formula but not its result")
+	}
+	merged := `<mergeCells><mergeCell ref="B4:B6"/></mergeCells>`
+	input := handWritten(t, "", merged, `><f>1-1</f><v>0</v>`, `t="str"><f>""</f><v></v>`, `><f>1+1</f><v>2</v>`, `>`, `>`, `>`)
+	wantLines(t, lines(t, open(t, input, Options{Layout: "panel"}), Span{}),
+		"P-001||dose|0||\nP-002||dose|||\nP-003||dose|2||\nP-004||dose|2||\nP-005||dose|2||\nP-006||dose|||")
+	wantRefusal(t, handWritten(t, "", `<mergeCells><mergeCell ref="A1:A2"/></mergeCells>`, `><v>1</v>`, `><v>2</v>`), "the headings take two rows")
 }
 
 func TestOlinkParquet(t *testing.T) {

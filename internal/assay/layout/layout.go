@@ -106,7 +106,7 @@ func Open(ctx context.Context, input Input, options Options) (*Table, error) {
 }
 
 func recognise(input Input, options Options) (*draft, layout, error) {
-	file, err := sheet.Open(input.Path, sheet.Options{Name: input.Name, Sheet: options.Sheet, Decimal: options.Decimal})
+	file, err := sheet.Open(input.Path, sheet.Options{Name: input.Name, Sheet: options.Sheet, Encoding: options.Encoding, Decimal: options.Decimal})
 	if err != nil {
 		return nil, layout{}, err
 	}

@@ -389,7 +389,7 @@ func TestReadSampleMap(t *testing.T) {
 		"sample_id,name\nA,B":                            "cannot tell whether",
 		"a,b,c\nd,e,f":                                   "cannot tell the columns",
 	} {
-		mappings, err := ReadSampleMap(t.Context(), write(t, content), "")
+		mappings, err := ReadSampleMap(t.Context(), write(t, content), Options{})
 		if got := fmt.Sprint(mappings, err); !strings.Contains(got, want) {
 			t.Errorf("%q: got %s, want %s", content, got, want)
 		}
@@ -397,7 +397,7 @@ func TestReadSampleMap(t *testing.T) {
 }
 
 func TestManifestLeavesControlsUnmapped(t *testing.T) {
-	mappings, err := ReadSampleMap(t.Context(), Input{Path: filepath.Join(testdata, "olink_manifest.csv")}, "")
+	mappings, err := ReadSampleMap(t.Context(), Input{Path: filepath.Join(testdata, "olink_manifest.csv")}, Options{})
 	check(t, err)
 	table := open(t, Input{Path: filepath.Join(testdata, "olink.csv"), Name: "olink.csv"}, Options{SampleMap: mappings})
 	id, timepoint := table.Columns[0], table.Columns[1]

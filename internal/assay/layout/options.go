@@ -34,6 +34,7 @@ type Options struct {
 	UnitColumn    string   `json:"unit_column,omitempty"`
 	Unit          string   `json:"unit,omitempty"` // for values that the file gives none
 
+	Encoding  sheet.Encoding  `json:"encoding,omitempty"`
 	Decimal   sheet.Decimal   `json:"decimal,omitempty"`
 	DateOrder sheet.DateOrder `json:"date_order,omitempty"`
 
@@ -43,7 +44,10 @@ type Options struct {
 
 // Validate reports wrong usage, which does not depend on any file.
 func (o Options) Validate() error {
+	_, unknownEncoding := o.Encoding.Decoder()
 	switch {
+	case unknownEncoding != nil:
+		return fmt.Errorf("--encoding %q is not known; some are windows-1252, windows-1250, macintosh, shift_jis and gbk", o.Encoding)
 	case o.Layout != "" && !slices.Contains(Names(), o.Layout):
 		return fmt.Errorf("--layout %q is not one of %s", o.Layout, strings.Join(Names(), ", "))
 	case o.Decimal != "" && o.Decimal != sheet.Point && o.Decimal != sheet.Comma:

@@ -80,6 +80,9 @@ func (p *plan) checkNames(line int, row [][]byte) error {
 	if label.cell != nil && isTotal(label.cell(row)) {
 		return p.file.Errorf(sheet.Place{Line: line, Column: label.name, Text: string(label.cell(row))}, "a row of totals is not a measurement; remove it")
 	}
+	if p.id.cell != nil && string(p.id.cell(row)) == p.id.name && line == p.line+1 && p.file.Format == sheet.Workbook {
+		return p.file.Errorf(sheet.Place{Line: line, Column: p.id.name}, "the headings take two rows; put them in one")
+	}
 	for _, f := range []*field{&p.id, &p.feature, &p.time} {
 		if f.cell != nil && (f != &p.time || p.events != nil) && len(f.cell(row)) == 0 {
 			return p.file.Errorf(sheet.Place{Line: line, Column: f.name}, "the cell is empty; fill it in, or remove the row if it is not data")

@@ -24,9 +24,9 @@ var (
 )
 
 // ReadSampleMap reads a table of tube or run IDs and the samples they belong to. It needs no header if those
-// are its two columns. An ID with no sample is left unmapped. The order is needed only if the dates do not settle it.
-func ReadSampleMap(ctx context.Context, input Input, order sheet.DateOrder) ([]Mapping, error) {
-	file, err := sheet.Open(input.Path, sheet.Options{Name: input.Name})
+// are its two columns. An ID with no sample is left unmapped. Of the options it heeds Encoding and DateOrder.
+func ReadSampleMap(ctx context.Context, input Input, options Options) ([]Mapping, error) {
+	file, err := sheet.Open(input.Path, sheet.Options{Name: input.Name, Encoding: options.Encoding})
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,8 @@ func ReadSampleMap(ctx context.Context, input Input, order sheet.DateOrder) ([]M
 	if err != nil {
 		return nil, err
 	}
-	if order, err = settleOrder(file, &times, &clues{}, order); err != nil {
+	order, err := settleOrder(file, &times, &clues{}, options.DateOrder)
+	if err != nil {
 		return nil, err
 	}
 	for i, m := range mappings {
@@ -85,11 +86,14 @@ func ReadSampleMap(ctx context.Context, input Input, order sheet.DateOrder) ([]M
 	return mappings, nil
 }
 
-// WriteSampleMap writes mappings as CSV that ReadSampleMap gives back.
+// WriteSampleMap writes mappings as CSV that ReadSampleMap gives back, whatever encoding it is told.
 func WriteSampleMap(w io.Writer, mappings []Mapping) error {
 	rows := [][]string{{OriginalIDColumn, "sample_id", "timestamp", TimepointColumn}}
 	for _, m := range mappings {
 		rows = append(rows, []string{m.ID, m.SampleID, m.Time, m.Timepoint})
+	}
+	if _, err := io.WriteString(w, "\ufeff"); err != nil {
+		return err
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }

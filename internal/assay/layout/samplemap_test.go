@@ -15,7 +15,7 @@ func FuzzReadSampleMap(f *testing.F) {
 	f.Add("tube;sample_id;date\nA1;007;13.02.2024\nA2;;\n")
 	f.Add("A1 S1\nA2 S2\n")
 	f.Fuzz(func(t *testing.T, content string) {
-		mappings, err := ReadSampleMap(t.Context(), write(t, content), "")
+		mappings, err := ReadSampleMap(t.Context(), write(t, content), Options{})
 		if err != nil {
 			if _, ok := errors.AsType[*sheet.Error](err); !ok {
 				t.Fatalf("error without a file: %v", err)
@@ -24,7 +24,7 @@ func FuzzReadSampleMap(f *testing.F) {
 		}
 		var text strings.Builder
 		check(t, WriteSampleMap(&text, mappings))
-		if again, err := ReadSampleMap(t.Context(), write(t, text.String()), ""); err != nil || !slices.Equal(again, mappings) {
+		if again, err := ReadSampleMap(t.Context(), write(t, text.String()), Options{}); err != nil || !slices.Equal(again, mappings) {
 			t.Errorf("got %q and %v, want %q", again, err, mappings)
 		}
 	})

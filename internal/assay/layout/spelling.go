@@ -36,6 +36,9 @@ func (c *clues) observeTime(file *sheet.File, f *field, line int, cell []byte) e
 			"not a date; write it like 2024-03-31 or 2024-03-31 14:30, or leave the cell empty")
 	}
 	c.note(date.Form(), f, line, cell)
+	if date.YearMayLead {
+		c.note(sheet.YearOrDay, f, line, cell)
+	}
 	return nil
 }
 
@@ -137,6 +140,8 @@ func settleOrder(file *sheet.File, times, others *clues, given sheet.DateOrder) 
 		return "", file.Errorf(*month, "not a date under --date-order %s; correct the cell or the flag", given)
 	case given != "":
 		return given, nil
+	case times[sheet.YearOrDay] != nil:
+		return "", file.Errorf(*times[sheet.YearOrDay], "the year could be first or last; write it with four digits, or if it is last give --date-order dmy or --date-order mdy")
 	case day != nil && month != nil:
 		return "", file.Errorf(*month, "has the month first, but the day is first at %s; write both the same way", day)
 	case day == nil && month == nil:

@@ -28,6 +28,8 @@ type Date struct {
 	// Loose marks a spelling that is a date only in a column known to hold dates:
 	// a two-digit year, 20240201, or a spreadsheet's day number.
 	Loose bool
+	// YearMayLead marks 24-02-13, which is read with the year last although that is only one custom.
+	YearMayLead bool
 
 	year, month, day int
 	clock            time.Duration
@@ -178,6 +180,7 @@ func readDay(text string) (Date, bool) {
 	}
 	if date.Loose = len(year) == 2; date.Loose {
 		date.year = 1969 + (date.year+31)%100 // 1969 to 2068, as in POSIX
+		date.YearMayLead = date.swappable && len(day) == 2 && strings.Contains(text, "-") && inCalendar(2000+date.day, date.month, date.year%100)
 	}
 	return date, true
 }

@@ -18,6 +18,7 @@ const (
 	DayFirstOnly               // 13/02/2024, 01.02.2024
 	MonthFirstOnly             // 02/13/2024
 	DayOrMonth                 // 01/02/2024
+	YearOrDay                  // 24-02-13; no cell has it as its only form: see Date.YearMayLead
 	Forms                      // how many there are
 )
 

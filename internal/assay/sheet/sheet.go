@@ -1,7 +1,8 @@
 // Package sheet reads rows of cells from delimited text, xlsx and Parquet files,
 // and the numbers and dates that people write in them.
 //
-// Text may be compressed with gzip or zstd, and is UTF-8, or UTF-16 with a byte-order mark. Lines end in LF, CRLF or CR.
+// Text may be compressed with gzip or zstd, and is UTF-8 unless a byte-order mark or Options.Encoding says otherwise.
+// Lines end in LF, CRLF or CR.
 // The separator is a tab, semicolon, comma, bar or run of spaces. These rows hold the same cells:
 //
 //	S1,"LDL, direct",3.1
@@ -43,9 +44,10 @@ const (
 
 // Options say how to open a file.
 type Options struct {
-	Name    string  // what errors call the file
-	Sheet   string  // the worksheet to read; needed only if several hold cells
-	Decimal Decimal // the mark that numbers stored in binary are rendered with
+	Name     string   // what errors call the file
+	Sheet    string   // the worksheet to read; needed only if several hold cells
+	Encoding Encoding // of text without a byte-order mark
+	Decimal  Decimal  // the mark that numbers stored in binary are rendered with
 }
 
 // Row is a row that has at least one filled cell.
@@ -60,8 +62,9 @@ type File struct {
 	Separator byte
 	Head      []Row // the first rows, for recognising a layout
 
-	path    string
-	options Options
+	path      string
+	options   Options
+	worksheet *worksheet // of a workbook
 }
 
 // Record is one row, not yet split into cells.

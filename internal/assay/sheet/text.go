@@ -3,17 +3,33 @@ package sheet
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"os"
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/vcf2pq/vcf2pq/internal/inflate"
 )
+
+// Encoding names a character encoding as the web does, such as windows-1252. The empty name is UTF-8.
+type Encoding string
+
+// Decoder returns what turns the encoding into UTF-8.
+func (e Encoding) Decoder() (transform.Transformer, error) {
+	found, err := htmlindex.Get(cmp.Or(string(e), "utf-8"))
+	if err != nil {
+		return nil, err
+	} else if found == unicode.UTF8 {
+		return transform.Nop, nil // its decoder would replace bad bytes, which are to be reported
+	}
+	return found.NewDecoder(), nil
+}
 
 // textReader cuts delimited text into records. A record is a line, unless a quoted cell runs on.
 type textReader struct {
@@ -30,6 +46,10 @@ type textReader struct {
 }
 
 func (f *File) openText() (*textReader, error) {
+	decoder, err := f.options.Encoding.Decoder()
+	if err != nil {
+		return nil, err
+	}
 	source, err := os.Open(f.path)
 	if err != nil {
 		return nil, f.unreadable(err)
@@ -39,7 +59,7 @@ func (f *File) openText() (*textReader, error) {
 		_ = source.Close()
 		return nil, f.unreadable(err)
 	}
-	r := &textReader{file: f, source: source, stream: stream, decoded: transform.NewReader(stream, unicode.BOMOverride(transform.Nop))}
+	r := &textReader{file: f, source: source, stream: stream, decoded: transform.NewReader(stream, unicode.BOMOverride(decoder))}
 	r.scanner = bufio.NewScanner(r)
 	r.scanner.Buffer(make([]byte, 64<<10), MaxLine)
 	r.scanner.Split(r.scanLine)
@@ -110,7 +130,7 @@ func (r *textReader) nextLine() ([]byte, error) {
 	}
 	line := r.scanner.Bytes()
 	if r.hasNonText && !isText(line) {
-		return nil, r.file.Errorf(Place{Line: r.line, Text: firstNonText(line)}, `not UTF-8 text; save the file as "CSV UTF-8" or xlsx`)
+		return nil, r.file.Errorf(Place{Line: r.line, Text: firstNonText(line)}, `not UTF-8 text; save the file as "CSV UTF-8" or xlsx, or name its encoding, as in --encoding windows-1252 for Excel's plain CSV in Western languages`)
 	}
 	return line, nil
 }

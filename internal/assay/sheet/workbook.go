@@ -26,15 +26,22 @@ func (f *File) workbookRows(yield func(Row) bool) error {
 		return err
 	}
 	defer func() { _ = book.Close() }()
-	name, err := f.chooseWorksheet(book)
-	if err != nil {
-		return err
+	if f.worksheet == nil { // in the pass that Open makes
+		name, err := f.chooseWorksheet(book)
+		if err != nil {
+			return err
+		}
+		if f.worksheet, err = f.surveyWorksheet(name); err != nil {
+			return err
+		}
 	}
 	plainFormats(book)
+	name, unmerge := f.worksheet.name, f.worksheet.unmerger()
 	return worksheetRows(book, name, func(row Row) bool {
 		if f.options.Decimal == Comma {
 			respellNumbers(book, name, row)
 		}
+		unmerge(&row)
 		return yield(row)
 	})
 }
@@ -141,12 +148,15 @@ func plainFormats(book *excelize.File) {
 // formatLiterals matches the parts of a format code that stand for themselves or name a colour or locale.
 var formatLiterals = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|general`)
 
+// identifierFormat matches the codes that show 7 as an ID: 007 or P-007.
+var identifierFormat = regexp.MustCompile(`^(("[a-z][^"]*"|\\[a-z])("[^"]*"|\\.|-)*)?00+$`)
+
 func plainFormat(id int, code string) int {
 	code = strings.ToLower(code)
 	symbols := formatLiterals.ReplaceAllString(code, "")
 	switch {
-	case len(code) > 1 && strings.Trim(code, "0") == "":
-		return id // shows 7 as the ID 007
+	case identifierFormat.MatchString(code):
+		return id
 	case id == durationFormat, strings.Contains(code, "[h"):
 		return durationFormat
 	case strings.ContainsAny(symbols, "yd"), id >= 14 && id <= 17, id == 22, id >= 27 && id <= 31, id == 36, id >= 50 && id <= 58:
