@@ -16,6 +16,8 @@ type Input struct {
 	Label string
 	// Skip, if set, picks the rows to leave out. In a sample sheet the source is 0.
 	Skip func(source int32, sample []byte) bool
+	// Blank, if set, picks the cells of text to read as NULL, by their column's name.
+	Blank func(column string, text []byte) bool
 	// Scratch says that the file is staged, and can be discarded once it is merged.
 	Scratch bool
 }
@@ -99,6 +101,13 @@ func (c *cursor) decode() error {
 		}
 		if c.Columns[column].Type != c.schema.Columns[i].Type {
 			v.Promote()
+		}
+		if own := c.Columns[column]; c.Blank != nil && own.Type == columnar.String {
+			for row, x := range v.Values {
+				if x != columnar.Null && c.Blank(own.Name, v.Text(x)) {
+					v.Values[row] = columnar.Null
+				}
+			}
 		}
 	}
 	return nil

@@ -29,7 +29,7 @@ func heldBytes(inputs []Input) (most int64) {
 // Merge writes the rows of the inputs as one sorted file, of a schema that holds them all. The file belongs to
 // the assay, unless another path is given. Sample sheets that disagree about a sample are an error.
 func (b *Builder) Merge(ctx context.Context, schema Schema, inputs []Input, path string) (store.Attachment, error) {
-	if only := inputs[0]; len(inputs) == 1 && path == "" && only.Skip == nil && only.Name == b.Name {
+	if only := inputs[0]; len(inputs) == 1 && path == "" && only.Skip == nil && only.Blank == nil && only.Name == b.Name {
 		return b.Conform(ctx, only.File, schema)
 	}
 	// Each step merges no more inputs than it must, so that most rows are written once.
