@@ -6,6 +6,7 @@ import (
 	"github.com/vcf2pq/vcf2pq/internal/allele"
 	"github.com/vcf2pq/vcf2pq/internal/batch"
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/filter"
 	"github.com/vcf2pq/vcf2pq/internal/table"
 	"github.com/vcf2pq/vcf2pq/schema"
 )
@@ -47,6 +48,8 @@ func (s *alleleScan) alleleColumn(ctx context.Context, name string, bySample boo
 		return alleleElement(c.Column, whole, index), err
 	case name == "status":
 		return alleleColumn{c.Column, statusView}, nil
+	case name == "TYPE":
+		return alleleType(c.Column), nil
 	case name == labelName || name == "POS0":
 		return spanColumn(c), nil
 	case c.names:
@@ -61,6 +64,17 @@ func (s *alleleScan) alleleColumn(ctx context.Context, name string, bySample boo
 	}
 	s.needs.origins = bySample
 	return s.recordColumn(ctx, c)
+}
+
+// alleleType returns TYPE as -v sees it: that of the trimmed allele.
+func alleleType(c table.Column) alleleColumn {
+	c.Shape = columnar.Scalar
+	return ofAllele(c, func(_ *window, a *windowAllele, v *columnar.Vector) (x columnar.Value) {
+		for name := range filter.TypeOf(a.Ref, a.Alt).Names() {
+			x = v.KeepString(name)
+		}
+		return x
+	})
 }
 
 // alleleElement returns one element of a column's split form, so that AD[1] is the depth of the row's allele.

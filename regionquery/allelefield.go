@@ -63,6 +63,8 @@ type fieldNumbers struct {
 	*query
 	// declared has, by source, the Number of each field that it declares. Sources with the same header share a map.
 	declared map[int32]map[fieldKey]string
+	// annotations has the INFO keys that some source declares with subfields.
+	annotations map[string]bool
 }
 
 type fieldKey struct {
@@ -70,8 +72,12 @@ type fieldKey struct {
 	key   string
 }
 
+// read reads the headers, unless it has done so.
 func (n *fieldNumbers) read(ctx context.Context) error {
-	n.declared = map[int32]map[fieldKey]string{}
+	if n.declared != nil {
+		return nil
+	}
+	n.declared, n.annotations = map[int32]map[fieldKey]string{}, map[string]bool{}
 	var (
 		fields  []schema.Field
 		numbers map[fieldKey]string
@@ -81,6 +87,9 @@ func (n *fieldNumbers) read(ctx context.Context) error {
 			fields, numbers = h.Fields, map[fieldKey]string{}
 			for _, f := range fields {
 				numbers[fieldKey{f.Table, f.Key}] = f.Number
+				if f.Table == schema.Variants && len(vcf.Subfields(f.Description)) > 0 {
+					n.annotations[f.Key] = true
+				}
 			}
 		}
 		n.declared[source] = numbers
@@ -106,12 +115,18 @@ func (n *fieldNumbers) alleleField(ctx context.Context, c column) (field alleleF
 	if field.entries, err = n.entryAlleles(ctx, c); err != nil || field.entries != nil || c.key == "" {
 		return field, err
 	}
-	if n.declared == nil {
-		if err := n.read(ctx); err != nil {
-			return field, err
-		}
+	if err := n.read(ctx); err != nil {
+		return field, err
 	}
-	k := fieldKey{c.table(), c.key}
+	var scalar bool
+	if field.numbers, scalar = n.numbersOf(fieldKey{c.table(), c.key}); scalar {
+		field.Shape = columnar.Scalar
+	}
+	return field, nil
+}
+
+// numbersOf returns each source's Number for a key, or nil if none relates it to alleles, and whether an allele has one value.
+func (n *fieldNumbers) numbersOf(k fieldKey) (numbers map[int32]allele.Number, scalar bool) {
 	numbers, scalar, standard := map[int32]allele.Number{}, true, standardNumber(k)
 	for source, declared := range n.declared {
 		number := declared[k]
@@ -124,13 +139,12 @@ func (n *fieldNumbers) alleleField(ctx context.Context, c column) (field alleleF
 		scalar = scalar && (number == "" || number == "A")
 	}
 	if len(numbers) == 0 {
-		return field, nil
+		return nil, false
 	}
-	if field.numbers = numbers; scalar {
-		field.Shape = columnar.Scalar
+	if scalar {
 		for source := range n.declared {
 			numbers[source] = allele.PerAlt
 		}
 	}
-	return field, nil
+	return numbers, scalar
 }

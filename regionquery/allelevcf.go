@@ -3,7 +3,6 @@ package regionquery
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"io"
 	"strings"
 
@@ -21,13 +20,11 @@ type alleleVCF struct {
 	*alleleScan
 	// fixed has the columns CHROM to FILTER, and info the annotations.
 	fixed, info []alleleColumn
+	inherited   splitInfo
 	withCalls   bool
 }
 
-func (q *query) newAlleleVCF(ctx context.Context) (*alleleVCF, error) {
-	if len(q.Columns) > 0 {
-		return nil, invalid("VCF has its own columns: drop -c, or choose another format")
-	}
+func (q *query) newAlleleVCF(ctx context.Context, noUpdate bool) (*alleleVCF, error) {
 	if len(q.Join) > 0 || q.By.Name != "" {
 		return nil, invalid("VCF has no place for an assay: drop --join and --by, or choose another format")
 	}
@@ -42,7 +39,9 @@ func (q *query) newAlleleVCF(ctx context.Context) (*alleleVCF, error) {
 		return nil, err
 	}
 	v := &alleleVCF{alleleScan: s, info: s.annotationColumns(), withCalls: !q.Freq && !s.sitesOnly && len(s.samples) > 0}
-	s.needs.verdicts, s.needs.tallies = v.withCalls, v.withCalls || q.Freq
+	// Without genotypes, a source's own counts stand if they are of the same samples.
+	recounts := v.withCalls || len(s.samples) > 0 && (q.Samples != nil || !s.oneCohort)
+	s.needs.verdicts, s.needs.tallies = v.withCalls, q.Freq || recounts && !noUpdate
 	var all []table.Column
 	for _, c := range v.info {
 		all = append(all, c.Column)
@@ -58,12 +57,19 @@ func (q *query) newAlleleVCF(ctx context.Context) (*alleleVCF, error) {
 }
 
 // writeAlleleVCF writes the query's alleles as VCF.
-func (q *query) writeAlleleVCF(ctx context.Context, w io.Writer, withHeader bool) error {
-	v, err := q.newAlleleVCF(ctx)
+func (q *query) writeAlleleVCF(ctx context.Context, w io.Writer, output Output) error {
+	v, err := q.newAlleleVCF(ctx, output.NoUpdate)
 	if err != nil {
 		return err
 	}
-	if withHeader {
+	if v.inherited.fields, err = v.infoFields(ctx); err != nil {
+		return err
+	}
+	v.inherited.replaced = map[string]bool{}
+	for _, f := range v.ownFields() {
+		v.inherited.replaced[f.Key] = true
+	}
+	if !output.NoHeader {
 		header, err := v.header(ctx)
 		if err != nil {
 			return err
@@ -81,7 +87,7 @@ func (q *query) writeAlleleVCF(ctx context.Context, w io.Writer, withHeader bool
 
 // countAlleleVCF returns the number of records that writeAlleleVCF would write.
 func (q *query) countAlleleVCF(ctx context.Context) (int64, error) {
-	v, err := q.newAlleleVCF(ctx)
+	v, err := q.newAlleleVCF(ctx, false)
 	if err != nil {
 		return 0, err
 	}
@@ -106,48 +112,6 @@ func (c *alleleCounter) emit() error {
 	return nil
 }
 
-func (v *alleleVCF) header(ctx context.Context) ([]byte, error) {
-	merged, _, err := v.mergeHeaders(ctx)
-	if err == nil {
-		err = v.completeHeader(ctx, v.plan, merged)
-	}
-	if err != nil {
-		return nil, err
-	}
-	text := []byte("##fileformat=VCFv4.3\n")
-	for line := range bytes.Lines(merged.Append(nil, nil)) {
-		switch key, _, _ := bytes.Cut(line, []byte("=")); string(key) {
-		case "##FILTER", "##ALT", "##contig", "##reference":
-			text = append(text, line...)
-		}
-	}
-	declare := func(section, id, number, kind, description string) {
-		text = fmt.Appendf(text, "##%s=<ID=%s,Number=%s,Type=%s,Description=%q>\n", section, id, number, kind, description)
-	}
-	if declare("INFO", "END", "1", "Integer", "Last base of a symbolic allele"); v.needs.tallies {
-		declare("INFO", "AC", "A", "Integer", "Copies of the allele among the chosen samples")
-		declare("INFO", "AN", "1", "Integer", "Called copies among the chosen samples")
-	}
-	if v.Freq {
-		declare("INFO", "AF", "A", "Float", "AC divided by AN")
-		declare("INFO", "UNKNOWN", "1", "Integer", "Samples without information")
-	}
-	for _, c := range v.info {
-		number, kind := "1", map[columnar.Type]string{columnar.Bool: "Flag", columnar.Double: "Float", columnar.String: "String", columnar.Int32: "Integer", columnar.Int64: "Integer"}[c.Type]
-		if c.Shape == columnar.List {
-			number = "."
-		} else if c.Type == columnar.Bool {
-			number = "0"
-		}
-		declare("INFO", c.Name, number, kind, "From another store")
-	}
-	if !v.withCalls {
-		return append(text, vcf.FixedColumns+"\n"...), nil
-	}
-	declare("FORMAT", "GT", "1", "String", "Genotype, with 0 for any other allele")
-	return fmt.Appendf(text, "%s\tFORMAT\t%s\n", vcf.FixedColumns, strings.Join(v.samples, "\t")), nil
-}
-
 type alleleVCFSink struct {
 	*alleleVCF
 	out       io.Writer
@@ -164,12 +128,12 @@ func (s *alleleVCFSink) prepare(w *window) error {
 	s.rows.layOutAlleles(1)
 	s.views = s.rows.appendViews(s.rows.appendViews(s.views[:0], s.fixed, s.scratch), s.info, s.scratch[len(s.fixed):])
 	s.calls.Records, s.calls.CallEnds, s.calls.Genotypes = 1, []int32{int32(len(s.samples))}, w.sweeper.Genotypes
-	text := s.text[:0]
+	text, inherited := s.text[:0], s.inherited.splitter(&frame{batch: w.chunk.Batch, rows: s.rows.rows, records: s.rows.record}, s.formatter)
 	for row := range w.alleles {
 		for i := range s.fixed {
 			text = append(table.AppendCell(text, &s.fixed[i].Column, &s.views[i], s.views[i].Row(row)), '\t')
 		}
-		if text = s.appendInfo(text, row); s.withCalls {
+		if text = s.appendInfo(text, row, &inherited); s.withCalls {
 			s.calls.Codes = w.codesOf(row)
 			text = s.formatter.AppendCalls(text, s.calls, 0)
 		}
@@ -179,7 +143,7 @@ func (s *alleleVCFSink) prepare(w *window) error {
 	return nil
 }
 
-func (s *alleleVCFSink) appendInfo(text []byte, row int) []byte {
+func (s *alleleVCFSink) appendInfo(text []byte, row int, inherited *infoSplitter) []byte {
 	start := len(text)
 	entry := func(key string, n int64) { text = append(number.AppendInt(append(text, key...), n), ';') }
 	if a := &s.rows.alleles[row]; allele.Symbolic(a.Alt) && a.End > schema.NewSpan(a.Pos, len(a.Ref)).End {
@@ -193,6 +157,7 @@ func (s *alleleVCFSink) appendInfo(text []byte, row int) []byte {
 			entry("UNKNOWN=", t.Unknown)
 		}
 	}
+	text = inherited.appendEntries(text, s.rows.alleles[row].first)
 	for i := range s.info {
 		c, view := s.info[i].Column, &s.views[len(s.fixed)+i]
 		switch x := view.Vector.At(row); {

@@ -19,7 +19,7 @@ type Query struct {
 	Sources []int32
 	// Samples limits the query to these sample IDs, or with ExcludeSamples to all others. Nil means all.
 	// A record's calls come in the order of the list.
-	// A source that has samples, but none of these, gives no records.
+	// A source that has none of the listed samples gives no records, nor does one whose samples are all excluded.
 	Samples        []string
 	ExcludeSamples bool
 	// DropGenotypes gives one row per record instead of one per call, and VCF without samples.

@@ -9,6 +9,7 @@ import (
 	"github.com/vcf2pq/vcf2pq/internal/batch"
 	"github.com/vcf2pq/vcf2pq/internal/part"
 	"github.com/vcf2pq/vcf2pq/internal/scan"
+	"github.com/vcf2pq/vcf2pq/internal/store"
 	"github.com/vcf2pq/vcf2pq/internal/vcf"
 	"github.com/vcf2pq/vcf2pq/internal/vcfmerge"
 	"github.com/vcf2pq/vcf2pq/schema"
@@ -16,16 +17,12 @@ import (
 
 // declareUndeclared adds the keys and filters that a header lacks. Ingest notes only that a source has some,
 // so they are found by a scan of those sources' key columns.
-func (q *query) declareUndeclared(ctx context.Context, plan scan.Plan, header *vcfmerge.Header) error {
+func (q *query) declareUndeclared(ctx context.Context, plan scan.Plan, origins []*store.Origin, header *vcfmerge.Header) error {
 	if len(plan.Targets) == 0 {
 		return nil
 	}
-	details, err := q.store.snapshot.Details(ctx)
-	if err != nil {
-		return err
-	}
 	lax := map[int32]bool{}
-	for _, origin := range details.Origins {
+	for _, origin := range origins {
 		if q.chosen[origin.ID] != nil && slices.ContainsFunc(origin.Findings, func(f vcf.Finding) bool {
 			return strings.HasPrefix(f.Kind, "undeclared_") && f.Kind != "undeclared_contig"
 		}) {
@@ -43,7 +40,7 @@ func (q *query) declareUndeclared(ctx context.Context, plan scan.Plan, header *v
 		return calls, known
 	}
 	finder := &undeclaredFinder{header, vcf.NewFormatter(plan.Schema), map[string]bool{}}
-	_, err = scan.Run(ctx, &plan, func() scan.Sink { return finder })
+	_, err := scan.Run(ctx, &plan, func() scan.Sink { return finder })
 	return err
 }
 

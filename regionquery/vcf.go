@@ -39,9 +39,6 @@ func (q *query) vcfLayout() *vcfmerge.Layout {
 
 // writeVCF writes the query's records as one VCF.
 func (q *query) writeVCF(ctx context.Context, w io.Writer, output Output) error {
-	if len(q.Columns) > 0 {
-		return invalid("VCF has its own columns: drop -c, or choose another format")
-	}
 	q.filterWholeRecords()
 	layout, withHeader := q.vcfLayout(), !output.NoHeader
 	if layout != nil && output.NoUpdate {

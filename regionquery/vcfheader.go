@@ -133,15 +133,27 @@ func (q *query) declaredSpelling(name string) string {
 
 // completeHeader declares the contigs, keys and filters that the plan's records use and their sources do not declare.
 func (q *query) completeHeader(ctx context.Context, plan scan.Plan, header *vcfmerge.Header) error {
+	details, err := q.store.snapshot.Details(ctx)
+	if err != nil {
+		return err
+	}
+	used := map[string]bool{}
+	for _, origin := range details.Origins {
+		if len(q.Sources) == 0 || slices.Contains(q.Sources, origin.ID) {
+			for _, r := range origin.Ranges {
+				used[r.Contig] = true
+			}
+		}
+	}
 	for _, contig := range q.store.snapshot.Contigs {
 		name := q.spelling([]byte(contig.Name))
 		switch {
-		case !contig.Used || header.Declares("contig", string(name)):
+		case !used[contig.Name] || header.Declares("contig", string(name)):
 		case contig.Length > 0:
 			header.Add(fmt.Sprintf("##contig=<ID=%s,length=%d>", name, contig.Length))
 		default:
 			header.Add(fmt.Sprintf("##contig=<ID=%s>", name))
 		}
 	}
-	return q.declareUndeclared(ctx, plan, header)
+	return q.declareUndeclared(ctx, plan, details.Origins, header)
 }

@@ -114,7 +114,7 @@ func (q *query) writeAsVCF(ctx context.Context, w io.Writer, output Output) (err
 		w = headerWriter{w}
 	}
 	if q.perAllele() {
-		err = q.writeAlleleVCF(ctx, w, !output.NoHeader)
+		err = q.writeAlleleVCF(ctx, w, output)
 	} else {
 		err = q.writeVCF(ctx, w, output)
 	}
@@ -138,6 +138,9 @@ func (w headerWriter) Write(lines []byte) (int, error) {
 func (q *query) checkVCF() error {
 	if q.Label {
 		return invalid("VCF has no column for --label: choose another format")
+	}
+	if len(q.Columns) > 0 {
+		return invalid("VCF has its own columns: drop -c, or choose another format")
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/vcf2pq/vcf2pq/internal/cli"
+	"github.com/vcf2pq/vcf2pq/internal/interval"
+	"github.com/vcf2pq/vcf2pq/internal/store"
 	"github.com/vcf2pq/vcf2pq/regionquery"
 )
 
@@ -19,6 +22,8 @@ var insteadOf = []struct{ flags, advice string }{
 	{"q Q C min-af max-af min-ac max-ac", "filter on INFO, as in -i 'INFO/AF>=0.01', or count with --freq"},
 	{"g genotype", `filter on GT, as in -i 'GT="het"'`},
 	{"k n known novel", `filter on ID, with -e 'ID="."' or -i 'ID="."'`},
+	{"u U uncalled exclude-uncalled", `filter on GT, as in -i 'GT!="mis"'`},
+	{"a trim-alt-alleles", "--split --carriers gives only the alleles that the chosen samples have"},
 	{"format", "choose columns with -c, as in -c CHROM,POS,INFO/AF"},
 	{"no-version", "leave it out, as region adds no line of its own to a header"},
 	{"force-samples", "name only samples that region -l lists"},
@@ -38,9 +43,29 @@ func explainFlag(err error) error {
 	return cli.UsageError{Err: err}
 }
 
+// explainStore replaces the error for a first argument that is not a store, where it is a common slip.
+func explainStore(location string, rest []string, err error) error {
+	if !errors.Is(err, store.ErrNotAStore) {
+		return err
+	}
+	info, statErr := os.Stat(location)
+	switch {
+	case statErr == nil && !info.IsDir():
+		return fmt.Errorf("%s is a file, not a store: make one with vcf2pq ingest -o STORE %[1]s", location)
+	case statErr != nil && slices.ContainsFunc(rest, isFolder):
+		return cli.Usagef("%q is not a store: the store comes first, with no subcommand or region before it", location)
+	}
+	return err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // explainArgument replaces the error for an argument that is not a region, where it is a common slip.
-func explainArgument(store *regionquery.Store, arg string, err error) error {
-	if _, listErr := store.ParseRegions(arg); listErr == nil && strings.Contains(arg, ",") {
+func explainArgument(s *regionquery.Store, arg string, err error) error {
+	if _, listErr := s.ParseRegions(arg); listErr == nil && strings.Contains(arg, ",") {
 		return cli.Usagef("%q is several regions: give them as separate arguments, or with -r", arg)
 	}
 	if info, statErr := os.Stat(arg); statErr == nil && !info.IsDir() {
@@ -49,9 +74,15 @@ func explainArgument(store *regionquery.Store, arg string, err error) error {
 	if digits, ok := strings.CutPrefix(arg, "rs"); ok && digits != "" && strings.Trim(digits, "0123456789") == "" {
 		return cli.Usagef("%q is an ID, not a region: give it with --id", arg)
 	}
+	// A number this large is a position, and no chromosome.
+	if words := strings.Fields(arg); len(words) > 0 {
+		if n, numeric := interval.Position(words[len(words)-1]); numeric && n > 99 {
+			return cli.Usagef("%w; a region is one word, as in chr1:100-200", err)
+		}
+	}
 	// gnomAD writes an allele as 1-100-T-A, and GTEx as chr1_100_T_A.
 	if fields := strings.FieldsFunc(arg, func(r rune) bool { return r == '-' || r == '_' }); len(fields) == 4 {
-		if _, alleleErr := store.ParseRegion(strings.Join(fields, ":")); alleleErr == nil {
+		if _, alleleErr := s.ParseRegion(strings.Join(fields, ":")); alleleErr == nil {
 			return cli.Usagef("%q is not a region: write the allele as %s", arg, strings.Join(fields, ":"))
 		}
 	}

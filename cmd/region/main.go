@@ -114,7 +114,7 @@ func (r *request) answer(ctx context.Context, location string, regions []string)
 	// The store is only read and the process is about to end, so it is not closed.
 	store, err := regionquery.Open(ctx, location, r.open)
 	if err != nil {
-		return err
+		return explainStore(location, regions, err)
 	}
 	if err := r.where.resolve(ctx, store, regions, r); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 )
 
 // Near returns up to three candidates that are a few edits from name, ignoring case, the nearest first.
+// If any differ only in case, it returns just those.
 func Near(name string, candidates []string) []string {
 	type match struct {
 		name     string
@@ -25,8 +26,13 @@ func Near(name string, candidates []string) []string {
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(a.distance, b.distance) })
 	var near []string
-	for _, m := range matches[:min(len(matches), 3)] {
-		near = append(near, m.name)
+	for _, m := range matches {
+		if len(near) == 3 || m.distance > 0 && matches[0].distance == 0 {
+			break
+		}
+		if !slices.Contains(near, m.name) {
+			near = append(near, m.name)
+		}
 	}
 	return near
 }
