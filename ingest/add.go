@@ -16,7 +16,10 @@ func (j *job) add(ctx context.Context, state *store.State, sources []*source, re
 	registry := newContigRegistry(state.Contigs)
 	wide, older := state.Schema, len(state.Parts)
 	var fresh []stagedRun
-	added := map[int32]bool{}
+	added, given := false, map[int32]bool{} // given has the sources of this command's files, new or not
+	for _, s := range sources {
+		given[s.ID], given[findDuplicate(state, s)] = true, true
+	}
 	for _, s := range sources {
 		duplicate := findDuplicate(state, s)
 		if duplicate == 0 && s.duplicateOf != 0 {
@@ -27,11 +30,11 @@ func (j *job) add(ctx context.Context, state *store.State, sources []*source, re
 			report.Notes = append(report.Notes, j.duplicateNotes(state.Origin(duplicate))...)
 			continue
 		}
-		renames, err := j.admit(ctx, state, registry, s, added, report)
+		renames, err := j.admit(ctx, state, registry, s, given, report)
 		if err != nil {
 			return s.explain(err)
 		}
-		wide, added[s.ID] = wide.Union(s.schema), true
+		wide, added = wide.Union(s.schema), true
 		for _, run := range s.runs {
 			fresh = append(fresh, stagedRun{run, renames[run.Parts[0].Partition]})
 			wide = wide.Union(run.Schema)
@@ -41,7 +44,7 @@ func (j *job) add(ctx context.Context, state *store.State, sources []*source, re
 			Name: s.name, ID: s.ID, Samples: s.Samples.Count(), Records: o.Records, Calls: o.Calls, Bytes: o.Size, Findings: o.Findings,
 		})
 	}
-	if len(added) == 0 {
+	if !added {
 		return store.ErrNoChange
 	}
 	state.Contigs = registry.contigs
@@ -58,7 +61,7 @@ func (j *job) add(ctx context.Context, state *store.State, sources []*source, re
 }
 
 // admit checks a source against the state and records it there, but for its parts.
-func (j *job) admit(ctx context.Context, state *store.State, registry *contigRegistry, s *source, added map[int32]bool, report *Report) (map[string]string, error) {
+func (j *job) admit(ctx context.Context, state *store.State, registry *contigRegistry, s *source, given map[int32]bool, report *Report) (map[string]string, error) {
 	if err := registry.check(s); err != nil {
 		return nil, err
 	}
@@ -68,13 +71,13 @@ func (j *job) admit(ctx context.Context, state *store.State, registry *contigReg
 		}
 		doomed := map[int32]map[string]bool{}
 		for _, c := range clashes {
-			if added[c.source] {
+			if given[c.source] {
 				return nil, fmt.Errorf("the sample %q is also in %s: --replace does not choose between the files of one command",
 					c.sample, state.Origin(c.source).FileName)
 			}
 			if doomed[c.source] == nil {
 				doomed[c.source] = map[string]bool{}
-				report.Notes = append(report.Notes, fmt.Sprintf("%s replaces the calls of its samples in source %d (%s)", s.name, c.source, state.Origin(c.source).FileName))
+				report.Notes = append(report.Notes, fmt.Sprintf("%s replaces the calls of its samples in %s, on every contig", s.name, sourceName(state.Origin(c.source))))
 			}
 			doomed[c.source][c.sample] = true
 		}

@@ -14,14 +14,15 @@ import (
 // This file decides whether a new source is one that the store has, or would mix two people under one name.
 
 // findDuplicate returns the ID of the source that has the same bytes and gave the same rows, or 0.
+// Within one file, equal IDs and names are equal columns, however a purge has renumbered them.
 func findDuplicate(state *store.State, s *source) int32 {
 	sameKeys := func(a, b []string) bool {
 		return (a == nil) == (b == nil) && slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 	}
 	for _, old := range state.Origins {
 		a, b := &old.Options, &s.origin.Options
-		if old.Kind == store.KindVariants && old.SHA256 == s.origin.SHA256 && state.Source(old.ID).Samples.Joined() == s.Samples.Joined() &&
-			slices.Equal(a.Columns, b.Columns) && maps.Equal(a.Names, b.Names) &&
+		if old.Kind == store.KindVariants && (old.SHA256 == s.origin.SHA256 || old.IngestedSHA256() == s.origin.SHA256) &&
+			state.Source(old.ID).Samples.Joined() == s.Samples.Joined() && maps.Equal(a.Names, b.Names) &&
 			sameKeys(a.InfoFields, b.InfoFields) && sameKeys(a.FormatFields, b.FormatFields) {
 			return old.ID
 		}

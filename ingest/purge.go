@@ -23,23 +23,16 @@ type purge struct {
 	redactor
 	// columns has the name in the file of each sample column that goes.
 	columns map[int]string
-	notes   []string
+	// listed has the names that its header gives as those of samples.
+	listed []string
+	notes  []string
 }
 
 // purgeVariants takes the samples, which are out of the tables already, out of the archive, headers and records
-// of every source of variants. A relative's file may name them too. Before has the origins as the removal found them.
-func (r *removal) purgeVariants(ctx context.Context, before []*store.Origin, state *store.State) error {
-	if len(r.samples) == 0 {
-		return nil
-	}
-	purges := make([]purge, len(state.Sources))
-	if err := r.inParallel(ctx, len(purges), func(ctx context.Context, i int) (err error) {
-		purges[i].columns, err = r.columnsToPurge(ctx, state.Origin(state.Sources[i].ID))
-		return err
-	}); err != nil {
-		return err
-	}
-	anywhere := r.chooseNames(purges, before, state)
+// of every source of variants. A relative's file may name them too.
+func (r *removal) purgeVariants(ctx context.Context, state *store.State) error {
+	names := r.names(state)
+	anywhere := redactor{names: slices.Collect(maps.Keys(r.samples)), others: names.others}
 	// Other kinds of source are read by their names, unless a purge has derived them.
 	for i, old := range state.Origins {
 		if o := *old; o.Kind != store.KindVariants && o.DerivedFrom != "" {
@@ -47,23 +40,33 @@ func (r *removal) purgeVariants(ctx context.Context, before []*store.Origin, sta
 			state.Origins[i] = &o
 		}
 	}
-	origins := make([]*store.Origin, len(purges))
+	purges, origins := make([]purge, len(state.Sources)), make([]*store.Origin, len(state.Sources))
 	if err := r.inParallel(ctx, len(purges), func(ctx context.Context, i int) (err error) {
-		s := &state.Sources[i]
-		origins[i], err = r.purgeSource(ctx, &purges[i], s, state.Origin(s.ID))
+		p, s := &purges[i], &state.Sources[i]
+		o := state.Origin(s.ID)
+		if p.columns, err = r.columnsToPurge(ctx, o, names); err == nil {
+			p.redactor = names.redactorOf(o, p.columns)
+			origins[i], err = r.purgeSource(ctx, p, s, o)
+		}
 		return err
 	}); err != nil {
 		return err
 	}
 	for i, o := range origins {
-		state.Origins[slices.Index(state.Origins, state.Origin(o.ID))] = o
+		setOrigin(state, o)
 		r.note(purges[i].notes...)
+		for _, name := range purges[i].columns {
+			r.found[name] = true
+		}
+		for _, name := range purges[i].listed {
+			r.found[name] = r.found[name] || names.anywhere(name)
+		}
 	}
 	return nil
 }
 
 // columnsToPurge finds the samples among those that were removed from a source, and those that it never stored.
-func (r *removal) columnsToPurge(ctx context.Context, o *store.Origin) (map[int]string, error) {
+func (r *removal) columnsToPurge(ctx context.Context, o *store.Origin, names *purgeNames) (map[int]string, error) {
 	columns, known := map[int]string{}, setOf(o.Options.Columns)
 	for id, removed := range o.Removed {
 		if known[removed.Column] = true; r.samples[id] {
@@ -83,7 +86,7 @@ func (r *removal) columnsToPurge(ctx context.Context, o *store.Origin) (map[int]
 		return nil, cannotPurge(o, err)
 	}
 	for column, name := range s.reader.Header.Samples {
-		if !known[column] && r.samples[name] {
+		if !known[column] && names.heads(name, o) {
 			columns[column] = name
 		}
 	}
@@ -97,49 +100,6 @@ func cannotPurge(o *store.Origin, err error) error {
 	return fmt.Errorf("%w; a purge must copy it: restore it with vcf2pq rebuild STORE FILE, or remove the source too", explainArchived(o, err))
 }
 
-// chooseNames gives each purge the names that stand for the samples in its source: their IDs and names in files.
-// It returns those that stand for them in any source.
-func (r *removal) chooseNames(purges []purge, before []*store.Origin, state *store.State) redactor {
-	names, kept := maps.Clone(r.samples), setOf(state.AllSamples())
-	for _, o := range before {
-		for id, name := range o.Options.Names {
-			if r.samples[id] {
-				names[name] = true
-			} else {
-				kept[name] = true
-			}
-		}
-		for id := range o.Removed {
-			r.found[id] = true
-		}
-	}
-	for _, p := range purges {
-		for _, name := range p.columns {
-			names[name], r.found[name] = true, true
-		}
-	}
-	var others []string
-	for name := range names {
-		for other := range kept {
-			if other != name && strings.Contains(other, name) {
-				others = append(others, other)
-			}
-		}
-	}
-	for i := range purges {
-		p, o := &purges[i], state.Origin(state.Sources[i].ID)
-		// A name that is not distinctive, or that another sample has too, counts only in the file that it came from.
-		own, theirs := setOf(slices.Collect(maps.Values(p.columns))), setOf(slices.Collect(maps.Values(o.Options.Names)))
-		for name := range names {
-			if own[name] || r.samples[name] && !theirs[name] && !placeholder(name, 1) || distinctive(name) && !kept[name] {
-				p.names = append(p.names, name)
-			}
-		}
-		p.others = others
-	}
-	return redactor{names: slices.Collect(maps.Keys(r.samples)), others: others}
-}
-
 // purgeSource returns a source's origin after the purge, and sets its Header.
 func (r *removal) purgeSource(ctx context.Context, p *purge, s *store.Source, old *store.Origin) (*store.Origin, error) {
 	h, err := s.ReadHeader(ctx, r.staging)
@@ -147,6 +107,7 @@ func (r *removal) purgeSource(ctx context.Context, p *purge, s *store.Source, ol
 		return nil, err
 	}
 	o, cuts := *old, p.headerCuts(h.Text)
+	p.listed = p.listedIn(h.Text)
 	o.FileName, o.Findings, o.Removed = p.fileName(o.FileName), slices.Clone(o.Findings), maps.Clone(o.Removed)
 	maps.DeleteFunc(o.Removed, func(id string, _ store.Removed) bool { return r.samples[id] })
 	for i, f := range o.Findings {
@@ -158,9 +119,7 @@ func (r *removal) purgeSource(ctx context.Context, p *purge, s *store.Source, ol
 	if len(cuts) == 0 && len(p.columns) == 0 && o.FileName == old.FileName {
 		return &o, nil
 	}
-	r.mutex.Lock() // sources with one header share its file
-	s.Header, err = r.staging.WriteHeader(cutRanges(h.Text, cuts))
-	if r.mutex.Unlock(); err != nil {
+	if s.Header, err = r.staging.WriteHeader(cutRanges(h.Text, cuts)); err != nil {
 		return nil, err
 	}
 	name := sourceName(&o)
@@ -208,9 +167,7 @@ func (j *job) derive(ctx context.Context, p *purge, old, o *store.Origin) error 
 	} else if err := cmp.Or(err, readErr); err != nil {
 		return err
 	}
-	if o.SHA256, o.Size = hex.EncodeToString(sum.Sum(nil)), file.Size; o.DerivedFrom == "" {
-		o.DerivedFrom = old.SHA256
-	}
+	o.SHA256, o.Size, o.DerivedFrom = hex.EncodeToString(sum.Sum(nil)), file.Size, old.IngestedSHA256()
 	renumberColumns(o, cut.Columns)
 	return nil
 }

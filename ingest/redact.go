@@ -92,6 +92,20 @@ func (r *redactor) headerCuts(text []byte) (cuts [][2]int) {
 	return cuts
 }
 
+// listedIn returns the names that are a value in a ##SAMPLE or ##PEDIGREE line of header text.
+func (r *redactor) listedIn(text []byte) (listed []string) {
+	for line := range strings.Lines(string(text)) {
+		if strings.HasPrefix(line, "##SAMPLE=") || strings.HasPrefix(line, "##PEDIGREE=") {
+			for _, name := range r.names {
+				if strings.Contains(line, "="+name+",") || strings.Contains(line, "="+name+">") {
+					listed = append(listed, name)
+				}
+			}
+		}
+	}
+	return listed
+}
+
 // cutRanges returns text without the ranges, which are cut one after another.
 func cutRanges(text []byte, cuts [][2]int) []byte {
 	text = slices.Clone(text)

@@ -71,15 +71,20 @@ type removal struct {
 	samples map[string]bool
 	purge   bool
 	found   map[string]bool // the samples that the store had in any form
+	aliases map[alias]bool
 }
 
 func (r *removal) run(ctx context.Context, state *store.State) error {
 	before := slices.Clone(state.Origins)
 	known := state.AllSamples()
-	r.found = setOf(known)
-	// A sample that went with its source is still in the replaced files, which a purge deletes.
-	if r.purge && slices.ContainsFunc(slices.Collect(maps.Keys(r.samples)), func(id string) bool { return !r.found[id] }) {
-		maps.Copy(r.found, r.tx.FormerSamples())
+	if r.found, r.aliases = setOf(known), map[alias]bool{}; r.purge {
+		// A sample that went with its source is still in the replaced files, which a purge deletes.
+		r.learn(state)
+		if slices.ContainsFunc(slices.Collect(maps.Keys(r.samples)), func(id string) bool { return !r.found[id] }) {
+			for former := range r.tx.FormerStates() {
+				r.learn(former)
+			}
+		}
 	}
 	doomed := r.doomed(state)
 	if !r.purge {
@@ -96,11 +101,14 @@ func (r *removal) run(ctx context.Context, state *store.State) error {
 	}
 	r.note(notes...)
 	forgetSources(state, func(id int32) bool { return r.sources[id] })
-	if r.purge {
-		if err := r.purgeVariants(ctx, before, state); err != nil {
+	if r.purge && len(r.samples) > 0 {
+		if err := r.purgeVariants(ctx, state); err != nil {
 			return err
 		}
 		if err := r.checkFound(before, known); err != nil {
+			return err
+		}
+		if err := r.purgeSheets(ctx, state); err != nil {
 			return err
 		}
 	}
@@ -155,9 +163,21 @@ func (r *removal) explain(before []*store.Origin, state *store.State, doomed map
 				r.note(stillHeld(o, r.samples))
 			}
 		}
+		if o == nil && !r.purge {
+			r.noteForgotten(old)
+		}
 	}
 	if !r.purge {
 		r.noteReplaced()
+	}
+}
+
+// noteForgotten gives the names in a file that go with its source, since a later purge needs them.
+func (r *removal) noteForgotten(old *store.Origin) {
+	for _, id := range slices.Sorted(maps.Keys(r.samples)) {
+		if name := old.Options.NameInFile(id); name != id && distinctive(name) {
+			r.note(fmt.Sprintf("%s was %s in that file, which the store now forgets: if other files hold or name it, purge that name too", id, name))
+		}
 	}
 }
 

@@ -166,7 +166,9 @@ func (j *job) checkEarly(ctx context.Context, s *source, in Input) error {
 	if err := newContigRegistry(j.base.Contigs).check(s); err != nil || !regular {
 		return err // a pipe may yet turn out to be a duplicate
 	}
-	if clashes := findClashes(j.base, s); len(clashes) > 0 && !j.options.Replace && !j.options.SameSample {
+	// The size of a file that a purge has derived is not known, so this one may yet be its duplicate.
+	clashes := slices.DeleteFunc(findClashes(j.base, s), func(c clash) bool { return j.base.Origin(c.source).DerivedFrom != "" })
+	if len(clashes) > 0 && !j.options.Replace && !j.options.SameSample {
 		return refusal(j.base, clashes)
 	}
 	return nil

@@ -44,7 +44,7 @@ type Verification struct {
 
 // Verify checks the store in dir: its manifest against its folders, every checksum and page, the order and
 // uniqueness of keys, the statistics, the side indexes, calls against variants, and the SHA-256 of every archived file.
-// It writes nothing, and may run beside writers. Damage is no error, unless the state itself cannot be read.
+// It writes nothing in the store, and may run beside writers. Damage is no error, unless the state itself cannot be read.
 func Verify(ctx context.Context, dir string, options VerifyOptions) (*Verification, error) {
 	began := time.Now()
 	if remote.IsURL(dir) {
@@ -159,7 +159,7 @@ func (v *verifier) run(ctx context.Context, survey *store.Survey) error {
 	if err != nil {
 		return err
 	}
-	return v.inParallel(ctx, len(v.state.Origins), func(ctx context.Context, i int) error {
+	err = v.inParallel(ctx, len(v.state.Origins), func(ctx context.Context, i int) error {
 		if o := v.state.Origins[i]; tables[o.ID] != nil {
 			v.compareArchive(ctx, o, tables[o.ID])
 		} else {
@@ -168,6 +168,10 @@ func (v *verifier) run(ctx context.Context, survey *store.Survey) error {
 		}
 		return nil
 	})
+	if err != nil || !v.deep || len(v.state.Attachments) == 0 || len(v.result.Problems) > 0 {
+		return err
+	}
+	return v.compareStudy(ctx)
 }
 
 func (v *verifier) reportFolders(survey *store.Survey) {

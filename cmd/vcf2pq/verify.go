@@ -21,7 +21,7 @@ func verifyCommand() *cobra.Command {
 		Long: `Check every file of a store, and name what is damaged.
 
 It checks the manifest against the folders, every checksum, the sort order, the statistics, the side indexes,
-calls against variants, and the SHA-256 of the archive. It writes nothing, and can run beside a writer.
+calls against variants, and the SHA-256 of the archive. It changes nothing, and can run beside a writer.
 Each problem is one line of standard output, and any problem makes the exit code 1.`,
 		Example: `  vcf2pq verify my.store
   vcf2pq verify --deep my.store`,

@@ -41,6 +41,9 @@ func TestVerifyNamesAndRebuildHealsEachFile(t *testing.T) {
 					refused(t, err, name, "backup")
 					_, err = ingest.Rebuild(t.Context(), s.dir, options)
 					refused(t, err, name, "backup")
+					if _, err = s.query(everyCall, regionquery.Output{}); !strings.Contains(name, "details") {
+						refused(t, err, name, "backup")
+					}
 					return
 				}
 				contains(t, s.problems(how == "flipped"), name, "vcf2pq rebuild")

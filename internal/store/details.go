@@ -64,6 +64,9 @@ type Origin struct {
 	Settings json.RawMessage `json:"settings,omitempty"`
 }
 
+// IngestedSHA256 returns the SHA-256 of the file as it was given, before any purge.
+func (o *Origin) IngestedSHA256() string { return cmp.Or(o.DerivedFrom, o.SHA256) }
+
 // Removed is where a sample is in its source's file: under which name, and in which column, counted from 0.
 type Removed struct {
 	Name   string `json:"name_in_file"`

@@ -2,42 +2,42 @@ package store
 
 import (
 	"encoding/json"
+	"iter"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/vcf2pq/vcf2pq/internal/wire"
 )
 
-// FormerSamples returns the sample IDs of the earlier states whose files still wait out the grace period.
-// It passes over a file that it cannot read.
-func (t *Transaction) FormerSamples() map[string]bool {
-	ids := map[string]bool{}
-	entries, _ := os.ReadDir(t.store.work("retired"))
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), "meta~") {
-			continue
-		}
-		data, _ := os.ReadFile(t.store.work("retired", entry.Name()))
-		var former State
-		if strings.HasPrefix(entry.Name(), "meta~catalog-") {
-			former.decode(wire.NewReader(data))
-		} else if json.Unmarshal(data, &former.Details) != nil {
-			continue
-		}
-		for _, id := range former.AllSamples() {
-			ids[id] = true
+// FormerStates yields the earlier states whose files still wait out the grace period, in halves: each has
+// a catalog or details, not both. It passes over a file that it cannot read.
+func (t *Transaction) FormerStates() iter.Seq[*State] {
+	return func(yield func(*State) bool) {
+		entries, _ := os.ReadDir(t.store.work("retired"))
+		for _, entry := range entries {
+			if !strings.HasPrefix(entry.Name(), "meta~") {
+				continue
+			}
+			data, _ := os.ReadFile(t.store.work("retired", entry.Name()))
+			var former State
+			if strings.HasPrefix(entry.Name(), "meta~catalog-") {
+				former.decode(wire.NewReader(data))
+			} else if json.Unmarshal(data, &former.Details) != nil || slices.Contains(former.Origins, nil) {
+				continue
+			}
+			if !yield(&former) {
+				return
+			}
 		}
 	}
-	return ids
 }
 
 // AllSamples returns the sample IDs of the sources of every kind. Some may repeat.
 func (s *State) AllSamples() []string {
 	ids := SampleIDs(s.Sources)
 	for _, o := range s.Origins {
-		if o != nil {
-			ids = append(ids, o.Samples...)
-		}
+		ids = append(ids, o.Samples...)
 	}
 	return ids
 }

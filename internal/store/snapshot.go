@@ -40,6 +40,9 @@ func Open(ctx context.Context, location string, options remote.Options) (s *Snap
 		location = remote.Redact(location)
 	}
 	if s, err = read(ctx, bucket); err != nil {
+		if !remote.IsURL(location) {
+			err = folder(location).explainLoss(beyondRebuild(err))
+		}
 		return nil, errors.Join(fmt.Errorf("%s: %w", location, err), bucket.Close())
 	}
 	return s, nil
@@ -152,7 +155,7 @@ func beyondRebuild(err error) error {
 		return err
 	}
 	return fmt.Errorf("%w; it says what the store holds, so no rebuild can make it again: "+
-		"restore it from a backup, or ingest the files of archive/ into a new store", err)
+		"restore it from a backup, or ingest the files of archive/ into a new store, with the same renames and removals", err)
 }
 
 // Add records a source of variants, keeping the lists in order.
