@@ -49,33 +49,46 @@ witnesses AS MATERIALIZED (
   FROM found f JOIN near r ON f.pos BETWEEN r.pos AND r.end_pos
   WHERE ref_block AND NOT vcf2pq_symbolic(f.alt) AND starts_with(f.chrom, r.chrom) AND starts_with(r.chrom, f.chrom)
 ),
-recoded AS (
-  SELECT allele, role, pos, source_id, rank_at_pos, sample_id, ploidy, phased, phase_marks,
+-- An allele with one witness has one call for each sample of that source, so its calls need no ranking.
+heard AS MATERIALIZED (SELECT *, count(*) OVER (PARTITION BY allele) > 1 AS contested FROM witnesses),
+recoded AS NOT MATERIALIZED (
+  SELECT contested, allele, role, pos, source_id, rank_at_pos, sample_id, ploidy, phased, phase_marks,
     role = 1 AND coalesce(alt_count > 0{{range .Evidence}} OR {{.}} = 0{{end}}, false) AS unsound,
     vcf2pq_recode(allele1, role, numbers, unsound) AS a1, vcf2pq_recode(allele2, role, numbers, unsound) AS a2,
-    [vcf2pq_recode(a, role, numbers, unsound) FOR a IN more_alleles] AS more
+    [vcf2pq_recode(a, role, numbers, unsound) FOR a IN more_alleles] AS more,
+    vcf2pq_copies(a1, a2, more, 1) AS copies, copies + vcf2pq_copies(a1, a2, more, 0) AS called
   FROM (
     -- OFFSET keeps the lower bound beside the scan, where it skips row groups whichever way the join is made.
     FROM read_parquet(vcf2pq_files_in({{.In}}.vcf2pq_calls(), {{$at}}['folders']), hive_partitioning = false)
     WHERE pos <= {{$at}}['high'] AND end_pos >= (SELECT min(pos) FROM wanted) OFFSET 0
-  ) JOIN witnesses USING (chrom, pos, source_id, rank_at_pos)
+  ) JOIN heard USING (chrom, pos, source_id, rank_at_pos)
 ),
-verdicts AS (
-  SELECT *, vcf2pq_copies(a1, a2, more, 1) AS copies, copies + vcf2pq_copies(a1, a2, more, 0) AS called FROM recoded
+ranked AS (
+  FROM recoded WHERE contested
   QUALIFY row_number() OVER (PARTITION BY allele, sample_id
     ORDER BY role = 3 DESC, if(called > 0, role, 0) DESC, copies DESC, called DESC, pos, source_id, rank_at_pos) = 1
 ),
-people AS (
-  SELECT sample_id, min((source_id, column_in_file)) AS place
-  FROM read_parquet({{.In}}.vcf2pq_source_samples(), hive_partitioning = false) GROUP BY sample_id
+members AS MATERIALIZED (
+  SELECT sample_id, source_id, column_in_file FROM read_parquet({{.In}}.vcf2pq_source_samples(), hive_partitioning = false)
+),
+people AS MATERIALIZED (
+  SELECT sample_id, row_number() OVER (ORDER BY min((source_id, column_in_file))) AS place FROM members GROUP BY sample_id
+),
+lone AS MATERIALIZED (SELECT allele, source_id FROM heard WHERE NOT contested),
+outsiders AS (FROM (SELECT DISTINCT source_id FROM lone) CROSS JOIN people ANTI JOIN members USING (source_id, sample_id)),
+verdicts AS (
+  FROM recoded JOIN people USING (sample_id) WHERE NOT contested
+  UNION ALL BY NAME
+  FROM lone JOIN outsiders USING (source_id)
+  UNION ALL BY NAME
+  FROM (SELECT DISTINCT allele FROM heard WHERE contested) CROSS JOIN people LEFT JOIN ranked USING (allele, sample_id)
 )
 {{if .HasSamples -}}
-SELECT chrom, f.pos, id, ref, alt, p.sample_id, vcf2pq_genotype(a1, a2, more, ploidy, phased, phase_marks) AS genotype,
+SELECT chrom, f.pos, id, ref, alt, sample_id, vcf2pq_genotype(a1, a2, more, ploidy, phased, phase_marks) AS genotype,
   if(called > 0, copies, NULL) AS alt_count, coalesce(called, 0::SMALLINT) AS called_count,
   CASE WHEN role IS NULL THEN 'unknown' WHEN called = 0 THEN 'no-call' WHEN role = 1 THEN 'reference block' ELSE 'called' END AS status
-FROM found f CROSS JOIN people p
-LEFT JOIN verdicts v ON v.allele = f.allele AND v.sample_id = p.sample_id
-ORDER BY f.allele, p.place
+FROM verdicts JOIN found f USING (allele)
+ORDER BY allele, place
 {{- else -}}
 SELECT chrom, pos, id, ref, alt FROM found ORDER BY allele
 {{- end}}
