@@ -1,6 +1,13 @@
 package e2e
 
-import "testing"
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vcf2pq/vcf2pq/regionquery"
+)
 
 func TestAlleleVCFKeepsTheAllelesInfo(t *testing.T) {
 	dir := alleleStore(t, `a b
@@ -24,4 +31,44 @@ func TestVCFDeclaresOnlyItsSourcesContigs(t *testing.T) {
 		args: "--source 1 -s ^a -I -h -O v",
 		rows: "##fileformat=VCFv4.2\n" + gt + "##contig=<ID=1>\n#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT b",
 	}})
+}
+
+func TestANamedAlleleLabelsOnlyItself(t *testing.T) {
+	dir := alleleStore(t, "a\nchr1 9 . CAT C . . . GT 0/1\nchr1 10 . AT GT,CT . . . GT 1/2")
+	checkAlleleCases(t, dir, []alleleCase{
+		{args: "chr1:10:A:G 1:10:AT:CT --label -H -c alt", rows: "G chr1:10:A:G\nC 1:10:AT:CT"},
+		{args: "chr1:10:A:G chr1:9 --label -GH -c pos", rows: "9 chr1:9\n10 chr1:10:A:G"},
+	})
+}
+
+// A matrix has shortcuts for runs of equal genotypes, which --split does not take.
+func TestWideMatrixAgreesWithSplit(t *testing.T) {
+	const samples = 200
+	var names []string
+	for i := range samples {
+		names = append(names, fmt.Sprint("s", i))
+	}
+	file := strings.Join(names, " ")
+	for pos, odd := range []int{-1, 0, 63, 64, 127, 191, 192, 199} {
+		for _, usual := range []string{"0/0", "1|1", "./."} {
+			calls := slices.Repeat([]string{usual}, samples)
+			if odd >= 0 {
+				calls[odd] = "0/1"
+			}
+			file += fmt.Sprintf("\nchr1 %d . A C . PASS . GT %s", 10*pos+1+strings.Index("01.", usual[:1]), strings.Join(calls, " "))
+		}
+	}
+	store := openStore(t, alleleStore(t, file))
+	slices.Reverse(names)
+	for _, chosen := range [][]string{nil, names} {
+		ask := func(shape regionquery.PerAllele, columns ...string) []string {
+			query := regionquery.Query{PerAllele: shape, Samples: chosen, Columns: columns}
+			return strings.Fields(strings.ReplaceAll(string(answer(t, store, query, regionquery.Output{NoHeader: true})), "PASS", ""))
+		}
+		// Asking for a record's column makes --split weigh each call.
+		want, got := ask(regionquery.PerAllele{Split: true}, "alt_count", "FILTER"), ask(regionquery.PerAllele{Matrix: true}, "FILTER")
+		if len(want) != 24*samples || !slices.Equal(got, want) {
+			t.Errorf("with %d samples listed, the matrix has\n%v\nand --split\n%v", len(chosen), got, want)
+		}
+	}
 }

@@ -91,14 +91,17 @@ func elementView(c table.Column, whole table.View, rows, index int) table.View {
 	return element.view(&frame{rows: rows, records: whole.Rows}, new(columnar.Vector))
 }
 
-// spanColumn returns a column that follows from where a record lies, as if each allele were a record.
+// spanColumn returns a column that follows from where a record lies, as if each allele were a record
+// whose ALT is one text.
 func spanColumn(c column) alleleColumn {
 	return alleleColumn{c.Column, func(r *alleleRows, scratch *columnScratch) table.View {
-		spans := batch.Batch{Records: len(r.alleles), Variants: make([]columnar.Vector, schema.SiteColumns)}
+		spans := batch.Batch{Records: len(r.alleles), Variants: make([]columnar.Vector, schema.InfoKeys)}
 		spans.Variants[schema.Chrom].SetText(0, r.chunk.Batch.Chrom(0))
 		for i, a := range r.alleles {
 			spans.Variants[schema.Pos].Set(i, columnar.IntValue(a.Pos))
 			spans.Variants[schema.EndPos].Set(i, columnar.IntValue(a.End))
+			spans.Variants[schema.Ref].SetText(i, a.Ref)
+			spans.Variants[schema.Alt].SetText(i, a.Alt)
 		}
 		return c.view(&frame{batch: &spans, rows: r.rows, records: r.allele}, &scratch.vector)
 	}}

@@ -3,6 +3,7 @@ package regionquery
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sort"
 	"sync/atomic"
@@ -33,6 +34,10 @@ type alleleName struct {
 func (r Region) alleleName() alleleName {
 	a := allele.Split(r.Start, r.Start, []byte(r.Ref), []byte(r.Alt))
 	return alleleName{partition.Key(r.Contig), a.Pos, string(a.Ref), string(a.Alt)}
+}
+
+func (r Region) alleleText() string {
+	return fmt.Sprintf("%s:%d:%s:%s", r.Contig, r.Start, r.Ref, r.Alt)
 }
 
 // searchAllSources lets a named allele be found in the sources that have none of the chosen samples,
@@ -112,9 +117,9 @@ func (w *wantedAlleles) warnOfAbsent(q *query) {
 		return
 	}
 	if r := absent[0]; len(absent) == 1 {
-		q.warn("no chosen record lists %s:%d:%s:%s", r.Contig, r.Start, r.Ref, r.Alt)
+		q.warn("no chosen record lists %s", r.alleleText())
 	} else {
-		q.warn("no chosen record lists %s:%d:%s:%s, or %d more of the alleles", r.Contig, r.Start, r.Ref, r.Alt, len(absent)-1)
+		q.warn("no chosen record lists %s, or %d more of the alleles", r.alleleText(), len(absent)-1)
 	}
 }
 

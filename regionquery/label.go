@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/vcf2pq/vcf2pq/internal/batch"
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
 	"github.com/vcf2pq/vcf2pq/internal/interval"
 	"github.com/vcf2pq/vcf2pq/internal/table"
@@ -59,7 +60,10 @@ func (q *query) labelColumn() (column, error) {
 			}
 			found = l.tree.AppendOverlaps(found[:0], f.batch.Pos(record), last)
 			for _, entry := range found {
-				scratch.Extend(record, l.keepName(scratch, entry))
+				list, i := l.region(entry)
+				if named, narrow := list.alleles[i]; !narrow || named.is(f.batch, record) {
+					scratch.Extend(record, list.keepName(scratch, i))
+				}
 			}
 		}
 		return table.View{Vector: scratch, Rows: f.records}
@@ -84,17 +88,27 @@ func newLabeler(lists []*contigRegions) *labeler {
 	return &labeler{lists, interval.NewTree(entries)}
 }
 
-// keepName puts a region's name in a vector. One that has none is spelled as on the command line.
-func (l *labeler) keepName(v *columnar.Vector, entry interval.Entry) columnar.Value {
+// region returns the list that an entry is from, and its index there.
+func (l *labeler) region(entry interval.Entry) (*contigRegions, int) {
 	lists, i := l.lists, entry.Number
 	for i >= len(lists[0].intervals) {
 		i, lists = i-len(lists[0].intervals), lists[1:]
 	}
-	if name := lists[0].nameOf(i); len(name) > 0 {
+	return lists[0], i
+}
+
+// is reports whether a record, which stands for one allele in its split form, is the named one.
+func (n alleleName) is(b *batch.Batch, record int) bool {
+	return n.pos == b.Pos(record) && n.ref == string(b.Variants[schema.Ref].TextAt(record)) && n.alt == string(b.Variants[schema.Alt].TextAt(record))
+}
+
+// keepName puts a region's name in a vector. One that has none is spelled as on the command line.
+func (c *contigRegions) keepName(v *columnar.Vector, i int) columnar.Value {
+	if name := c.nameOf(i); len(name) > 0 {
 		return v.KeepRepeated(name)
 	}
 	var buffer [64]byte
-	name := append(buffer[:0], lists[0].name...)
+	name, entry := append(buffer[:0], c.name...), c.intervals[i]
 	if entry.Start > 0 || entry.End < schema.MaxPosition {
 		name = strconv.AppendInt(append(name, ':'), entry.Start, 10)
 		if entry.End == schema.MaxPosition {

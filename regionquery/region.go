@@ -2,6 +2,7 @@ package regionquery
 
 import (
 	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/vcf2pq/vcf2pq/internal/interval"
@@ -54,8 +55,7 @@ func (s *Store) ParseRegion(text string) (Region, error) {
 		found []Region
 		err   error
 	)
-	// The contig ends at the end of the text or at one of its last three colons.
-	for end, tries := len(text), 0; end > 0 && tries < 4; end, tries = strings.LastIndexByte(text[:end], ':'), tries+1 {
+	for end := range contigEnds(text) {
 		if len(s.spellingsOf(text[:end])) == 0 {
 			continue
 		}
@@ -72,10 +72,24 @@ func (s *Store) ParseRegion(text string) (Region, error) {
 	case err != nil:
 		return Region{}, err
 	}
-	if colon := strings.LastIndexByte(text, ':'); colon > 0 {
-		text = text[:colon]
+	name := text
+	for end := range contigEnds(text) {
+		if _, err := parseRange(text, text[:end], text[end:]); err == nil && end < len(text) {
+			name = text[:end]
+			break
+		}
 	}
-	return Region{}, s.unknownContig(text)
+	return Region{}, s.unknownContig(name)
+}
+
+// contigEnds yields the places where a region's contig may end: the end of the text, then its last few colons.
+func contigEnds(text string) iter.Seq[int] {
+	const mostColons = 8 // three for an allele, and those within an ALT such as <INS:ME:ALU>
+	return func(yield func(int) bool) {
+		for end, colons := len(text), 0; end > 0 && colons <= mostColons && yield(end); colons++ {
+			end = strings.LastIndexByte(text[:end], ':')
+		}
+	}
 }
 
 // UnknownContigError is a contig that no source of the store declares or has records of.
@@ -95,13 +109,13 @@ func parseRange(text, contig, rest string) (Region, error) {
 	if rest == "" {
 		return Region{Contig: contig}, nil
 	}
-	fields := strings.Split(rest[1:], ":")
+	fields := strings.SplitN(rest[1:], ":", 3)
 	first, last, ranged := strings.Cut(fields[0], "-")
 	start, startOK := interval.Length(first)
 	end, endOK := interval.Length(last)
 	region := Base(contig, start)
 	switch {
-	case startOK && !ranged && len(fields) == 3 && fields[1] != "" && fields[2] != "":
+	case startOK && !ranged && len(fields) == 3 && fields[1] != "" && isAlt(fields[2]):
 		region.Ref, region.Alt = fields[1], fields[2]
 	case len(fields) > 1 || !startOK && (first != "" || !endOK) || !endOK && last != "":
 		return Region{}, invalid("region %q: write chr1:100, chr1:100-200, chr1:100- or chr1:100:REF:ALT, with 1-based positions", text)
@@ -113,6 +127,11 @@ func parseRange(text, contig, rest string) (Region, error) {
 		region.End = schema.MaxPosition
 	}
 	return region, nil
+}
+
+// isAlt reports whether text can be an ALT. Only a symbolic allele or a breakend holds colons.
+func isAlt(text string) bool {
+	return text != "" && (!strings.Contains(text, ":") || strings.ContainsAny(text, "<[]"))
 }
 
 // ParseRegions reads regions separated by commas, so their numbers cannot hold any.

@@ -1,6 +1,7 @@
 package regionquery
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/vcf2pq/vcf2pq/internal/interval"
@@ -21,6 +22,21 @@ type contigRegions struct {
 	// names has the intervals' names end to end, and nameEnds the end of each. Intervals past its end have none.
 	names    []byte
 	nameEnds []int
+	// alleles has, by the index of its interval, the allele that a region names.
+	alleles map[int]alleleName
+}
+
+// addRegion adds a region. One that names an allele, and has no name of its own, is called as it is typed.
+func (s *regionSet) addRegion(r Region) {
+	if !r.namesAllele() {
+		s.add(r.interval())
+		return
+	}
+	r.Name = cmp.Or(r.Name, r.alleleText())
+	if s.add(r.interval()); s.last.alleles == nil {
+		s.last.alleles = map[int]alleleName{}
+	}
+	s.last.alleles[len(s.last.intervals)-1] = r.alleleName()
 }
 
 func (s *regionSet) add(next interval.Interval) {

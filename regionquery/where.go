@@ -44,7 +44,7 @@ func (q *query) gatherRegions(ctx context.Context) error {
 		if r.Start < 0 || r.last() < r.Start {
 			return invalid("region %s:%d-%d ends before it starts, or starts below 0", r.Contig, r.Start, r.End)
 		}
-		listed.add(r.interval())
+		listed.addRegion(r)
 	}
 	for _, contig := range listed.contigs {
 		if len(q.store.spellingsOf(contig.name)) == 0 {

@@ -39,6 +39,9 @@ type Sweeper struct {
 	key              []byte
 	numbers          []int16
 	byGenotype       []weight
+	// inOrder says whether the list of samples that starts at checked ascends.
+	checked *int32
+	inOrder bool
 }
 
 // NewSweeper returns a sweeper for the given number of chosen samples.
@@ -132,10 +135,7 @@ type Decisions struct {
 // Decide fills d for the allele that was last yielded.
 func (s *Sweeper) Decide(f *Found, d Decisions) {
 	if record, table, sole := s.sole(f); sole && d.Calls == nil {
-		codes := s.codesOf(record)
-		for i, sample := range s.chunk.Records[record].Samples {
-			d.Codes[sample] = table[codes[i]]
-		}
+		s.translate(d.Codes, record, table)
 		return
 	}
 	clear(d.Codes)
@@ -172,6 +172,31 @@ func (s *Sweeper) Decide(f *Found, d Decisions) {
 	}
 	for _, record := range blocks {
 		s.weigh(record, covering, d)
+	}
+}
+
+// translate sets each sample's entry to what a table has for its genotype in a record that has every sample.
+func (s *Sweeper) translate(dst []int32, record int32, table []int32) {
+	codes, samples := s.codesOf(record), s.chunk.Records[record].Samples
+	// The records of a source share their list of samples, so its order is checked once.
+	if len(samples) > 0 && &samples[0] != s.checked {
+		s.checked, s.inOrder = &samples[0], slices.IsSorted(samples)
+	}
+	if !s.inOrder {
+		for i, sample := range samples {
+			dst[sample] = table[codes[i]]
+		}
+		return
+	}
+	for run := range slices.Chunk(codes[:len(samples)], stride) {
+		to := dst[:len(run)]
+		if dst = dst[len(run):]; columnar.Uniform(run) {
+			columnar.Fill(to, table[run[0]])
+			continue
+		}
+		for i, code := range run {
+			to[i] = table[code]
+		}
 	}
 }
 

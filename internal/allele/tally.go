@@ -1,5 +1,7 @@
 package allele
 
+import "github.com/vcf2pq/vcf2pq/internal/columnar"
+
 // Tally sums the verdicts of some samples on one allele.
 type Tally struct {
 	// Count is the copies of the allele, and Called all called copies.
@@ -30,7 +32,7 @@ func (v *Verdicts) Sum(codes []int32) Tally { return weighAll(codes, v.weights) 
 // and then its count and its called copies in weightBits each.
 type weight uint64
 
-const stride, weightBits = 64, 24
+const stride, weightBits = columnar.Stride, 24
 
 func (v Verdict) weight() weight {
 	w := weight(v.Count)<<weightBits | weight(v.Called)
@@ -48,8 +50,7 @@ func (t *Tally) add(w weight) {
 func weighAll(codes []int32, weights []weight) (t Tally) {
 	for len(codes) > 0 {
 		n, sum := min(len(codes), stride), weight(0)
-		// Most of a cohort has the same genotype, and arrays are compared many codes at a time.
-		if n == stride && *(*[stride - 1]int32)(codes) == *(*[stride - 1]int32)(codes[1:]) {
+		if columnar.Uniform(codes) {
 			sum = stride * weights[codes[0]]
 		} else {
 			for _, code := range codes[:n] {

@@ -51,10 +51,21 @@ func (e *GridEncoder) PrepareGrid(t *Table, v *columnar.Vector, rows int, cells 
 // appendWords needs room for a whole word at the last cell.
 func appendWords(text []byte, words []uint64, cells []int32) []byte {
 	at := len(text)
-	for _, cell := range cells {
-		word := words[cell]
-		binary.LittleEndian.PutUint64(text[at:at+8], word)
-		at += int(word >> 56)
+	for run := range slices.Chunk(cells, columnar.Stride) {
+		// Four cells of one digit fill a word.
+		if word := words[run[0]]; word>>56 == 2 && columnar.Uniform(run) {
+			to := (*[2 * columnar.Stride]byte)(text[at : at+2*columnar.Stride])
+			for i := 0; i < len(to); i += 8 {
+				binary.LittleEndian.PutUint64(to[i:], word&0xffff*0x0001000100010001)
+			}
+			at += len(to)
+			continue
+		}
+		for _, cell := range run {
+			word := words[cell]
+			binary.LittleEndian.PutUint64(text[at:at+8], word)
+			at += int(word >> 56)
+		}
 	}
 	return text[:at]
 }
