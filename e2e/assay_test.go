@@ -243,6 +243,14 @@ func TestWearerIsInNoTable(t *testing.T) {
 	}
 }
 
+func TestWearerIsNotReadAsAPanel(t *testing.T) {
+	s := newAssayStore(t)
+	s.changesNothing(1, "assay add store cgm dexcom.csv --sample S1 --layout panel", "wearer's details")
+	s.changesNothing(1, "assay add store cgm libre.csv --sample S1 --layout panel", "wearer's details")
+	s.save("german.csv", "Index;Zeitstempel (JJJJ-MM-TTThh:mm:ss);Ereignisart;Unterart;Patient;Glukose\n1;;Vorname;;GIVEN-NAME;\n2;2024-03-14T08:00:05;EGV;;;104\n")
+	s.changesNothing(1, "assay add store cgm german.csv --sample S1 --time-column Zeitstempel --value-column Glukose", "export it in English")
+}
+
 func TestRemovedSampleLeavesAssays(t *testing.T) {
 	s := newAssayStore(t)
 	s.save("own.csv", "test,value\nsecret-test,1\n")

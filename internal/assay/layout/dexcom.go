@@ -18,6 +18,20 @@ var (
 
 func dexcomHeader(d *draft) *header { return d.headerWith("timestamp*", "eventtype", "glucosevalue*") }
 
+// translatedDexcom returns the line of a header that has Clarity's shape but not its words, or 0:
+// the second heading spells out a time, and the first row has no time but a cell where Patient Info stands.
+func (d *draft) translatedDexcom() int {
+	const time, patientInfo = 1, 4
+	for i, next := range d.file.Head[1:] {
+		row := d.file.Head[i]
+		if len(row.Cells) > patientInfo && strings.HasSuffix(strings.ToLower(row.Cells[time]), ":mm:ss)") &&
+			len(next.Cells) > patientInfo && next.Cells[time] == "" && next.Cells[patientInfo] != "" && dexcomHeader(d) == nil {
+			return row.Line
+		}
+	}
+	return 0
+}
+
 func planDexcom(d *draft) (*plan, error) {
 	h := dexcomHeader(d)
 	if h == nil {

@@ -119,13 +119,26 @@ func (d *draft) layout() (layout, error) {
 	if first := d.file.Head[0]; strings.HasPrefix(first.Cells[0], "##fileformat=VCF") {
 		return layout{}, d.file.Errorf(sheet.Place{Line: first.Line}, "this is VCF; add it with vcf2pq ingest")
 	}
+	if line := d.translatedDexcom(); line > 0 {
+		return layout{}, d.file.Errorf(sheet.Place{Line: line}, "this is a Dexcom export in another language, with the wearer's details among its rows; export it in English")
+	}
 	for _, l := range layouts {
-		if l.name != d.options.Layout && (d.options.Layout != "" || !l.recognise(d)) {
+		// No other layout would keep the wearer's name out of the store.
+		personal := l.naming == NamesPerson
+		switch {
+		case l.name == d.options.Layout || d.options.Layout == "" && l.recognise(d):
+		case d.options.Layout != "" && personal && l.recognise(d):
+			return l, d.file.Errorf(sheet.Place{}, "this is a %s export, and only that layout leaves out the wearer's details; leave out --layout", l.name)
+		default:
 			continue
+		}
+		advice := "leave it out, or give --layout panel"
+		if personal {
+			advice = "leave it out"
 		}
 		for _, flag := range d.options.columnFlags() {
 			if !slices.Contains(l.flags, flag) {
-				return l, d.file.Errorf(sheet.Place{}, "%s does not apply to the %s layout; leave it out, or give --layout panel", flag, l.name)
+				return l, d.file.Errorf(sheet.Place{}, "%s does not apply to the %s layout; %s", flag, l.name, advice)
 			}
 		}
 		return l, nil
