@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -10,99 +9,8 @@ import (
 	"github.com/vcf2pq/vcf2pq/internal/assay"
 	"github.com/vcf2pq/vcf2pq/internal/assay/build"
 	"github.com/vcf2pq/vcf2pq/internal/assay/layout"
-	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
 	"github.com/vcf2pq/vcf2pq/internal/store"
 )
-
-// AssayOptions controls [AddAssay]. The zero value leaves everything to the files' content.
-type AssayOptions struct {
-	Resources
-
-	// Layout is one of [AssayLayouts], and Sheet is a worksheet of a workbook.
-	Layout, Sheet string
-	// These name columns by their headings. Several ValueColumns make a wide panel.
-	SampleColumn, TimeColumn, FeatureColumn, UnitColumn string
-	ValueColumns                                        []string
-	// Unit is that of values that the file gives none.
-	Unit string
-	// Encoding is that of text without a byte-order mark, such as windows-1252. The default is UTF-8.
-	Encoding string
-	// Decimal is point or comma, and DateOrder is dmy or mdy. Each is needed only if a file does not settle it.
-	Decimal, DateOrder string
-
-	// Sample is the sample_id of files about one person.
-	Sample string
-	// SampleMap is the path of a table of tube or run IDs and their sample IDs.
-	SampleMap string
-
-	// Replace removes the assay's source that has the bytes of a new file or, failing that, its name.
-	Replace bool
-	// NoSignRequest reads s3 URLs without credentials.
-	NoSignRequest bool
-}
-
-// AssayLayouts lists the layouts that [AddAssay] reads.
-func AssayLayouts() []string { return layout.Names() }
-
-func (o *AssayOptions) reading() layout.Options {
-	return layout.Options{
-		Layout: o.Layout, Sheet: o.Sheet, SampleColumn: o.SampleColumn, TimeColumn: o.TimeColumn, FeatureColumn: o.FeatureColumn,
-		ValueColumns: o.ValueColumns, UnitColumn: o.UnitColumn, Unit: o.Unit, Encoding: sheet.Encoding(o.Encoding),
-		Decimal: sheet.Decimal(o.Decimal), DateOrder: sheet.DateOrder(o.DateOrder), Sample: o.Sample,
-	}
-}
-
-func (o *AssayOptions) check(name string, inputs []Input) error {
-	err := errors.Join(assay.CheckName(name), o.reading().Validate())
-	switch {
-	case err != nil:
-	case len(inputs) == 0:
-		err = errors.New("there is no file to add")
-	case o.SampleMap != "" && (o.Sample != "" || slices.ContainsFunc(inputs, func(in Input) bool { return in.SampleID != "" })):
-		err = errors.New("--sample and --sample-map both set sample_id; give one of them")
-	default:
-		return (&Options{Resources: o.Resources}).check()
-	}
-	return OptionError{err}
-}
-
-// NearMiss is an ID that would join a sample of the store, but for its case, spaces or leading zeros.
-type NearMiss = layout.NearMiss
-
-// Repeat is a sample with several measurements of a feature, so that a join repeats each of its calls.
-type Repeat = build.Repeat
-
-// AssayReport says what [AddAssay] did.
-type AssayReport struct {
-	Sources []AssaySourceReport
-	// Wide says that the assay is a sample sheet.
-	Wide bool
-	// StoreSamples counts the store's samples that have calls.
-	StoreSamples int
-	// Matched and Unmatched divide the sample IDs of the new sources by whether they have calls. Both are sorted.
-	Matched, Unmatched []string
-	NearMisses         []NearMiss
-	// Repeats is for the samples of the new sources, and counts the assay's older rows too.
-	Repeats []Repeat
-	// Notes has what the user should know besides.
-	Notes      []string
-	TableBytes int64
-	Elapsed    time.Duration
-}
-
-// AssaySourceReport says what became of one file.
-type AssaySourceReport struct {
-	Name string
-	ID   int32
-	// Duplicate says that the assay already had these bytes with these options, as source ID. Nothing was added.
-	Duplicate bool
-	// Layout is what the file was read as.
-	Layout            string
-	Samples, Features int
-	Rows, Bytes       int64
-	// Notes tells of rows that are not data, values that are not numbers, and columns under other names.
-	Notes []string
-}
 
 // AddAssay adds measurements or sample sheets to the named assay of the store in dir, making either if needed.
 // An input is delimited text, xlsx or Parquet, a folder of salmon's, or a folder of those. All are committed together.

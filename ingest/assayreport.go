@@ -5,9 +5,50 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/vcf2pq/vcf2pq/internal/assay/build"
+	"github.com/vcf2pq/vcf2pq/internal/assay/layout"
 	"github.com/vcf2pq/vcf2pq/internal/cli"
 )
+
+// NearMiss is an ID that would join a sample of the store, but for its case, spaces or leading zeros.
+type NearMiss = layout.NearMiss
+
+// Repeat is a sample with several measurements of a feature, so that a join repeats each of its calls.
+type Repeat = build.Repeat
+
+// AssayReport says what [AddAssay] did.
+type AssayReport struct {
+	Sources []AssaySourceReport
+	// Wide says that the assay is a sample sheet.
+	Wide bool
+	// StoreSamples counts the store's samples that have calls.
+	StoreSamples int
+	// Matched and Unmatched divide the sample IDs of the new sources by whether they have calls. Both are sorted.
+	Matched, Unmatched []string
+	NearMisses         []NearMiss
+	// Repeats is for the samples of the new sources, and counts the assay's older rows too.
+	Repeats []Repeat
+	// Notes has what the user should know besides.
+	Notes      []string
+	TableBytes int64
+	Elapsed    time.Duration
+}
+
+// AssaySourceReport says what became of one file.
+type AssaySourceReport struct {
+	Name string
+	ID   int32
+	// Duplicate says that the assay already had these bytes with these options, as source ID. Nothing was added.
+	Duplicate bool
+	// Layout is what the file was read as.
+	Layout            string
+	Samples, Features int
+	Rows, Bytes       int64
+	// Notes tells of rows that are not data, values that are not numbers, and columns under other names.
+	Notes []string
+}
 
 // String returns the report as lines for people. Long lists are cut short.
 func (r *AssayReport) String() string {

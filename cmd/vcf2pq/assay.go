@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -52,20 +53,24 @@ Giving the same file again changes nothing.`,
 			return nil
 		},
 		RunE: func(command *cobra.Command, args []string) error {
-			inputs, err := inputsOf(args[2:], false)
-			if err != nil {
-				return err
-			}
-			limitMemory(options.Resources)
-			report, err := ingest.AddAssay(command.Context(), args[0], args[1], inputs, options)
-			if err == nil {
-				fmt.Fprint(os.Stderr, report)
-			}
-			return err
+			return addAssay(command.Context(), args[0], args[1], args[2:], options)
 		},
 	}
 	bindAssayFlags(command.Flags(), &options)
 	return command
+}
+
+func addAssay(ctx context.Context, store, name string, files []string, options ingest.AssayOptions) error {
+	inputs, err := inputsOf(files, false)
+	if err != nil {
+		return err
+	}
+	limitMemory(options.Resources)
+	report, err := ingest.AddAssay(ctx, store, name, inputs, options)
+	if err == nil {
+		fmt.Fprint(os.Stderr, report)
+	}
+	return err
 }
 
 func bindAssayFlags(flags *pflag.FlagSet, o *ingest.AssayOptions) {

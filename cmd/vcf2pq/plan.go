@@ -17,12 +17,14 @@ import (
 
 func init() { commands = append(commands, planCommand) }
 
+type planFlags struct {
+	inputs inputFlags
+	store  string
+	shards int
+}
+
 func planCommand() *cobra.Command {
-	var (
-		flags  inputFlags
-		store  string
-		shards int
-	)
+	var f planFlags
 	command := &cobra.Command{
 		Use:   "plan [-o STORE] FILE...",
 		Short: "Estimate what ingest would write, or divide an ingest into shards",
@@ -35,26 +37,28 @@ and prints the plan's name. See vcf2pq shard --help.`,
 		Example: `  vcf2pq plan --codec snappy --target-size 256M calls.vcf.gz
   vcf2pq plan -o my.store new.vcf.gz
   vcf2pq plan --shards 16 -o my.store cohort.vcf.gz`,
-		RunE: func(command *cobra.Command, args []string) error {
-			inputs, err := flags.resolve(args)
-			if err != nil {
-				return err
-			}
-			limitMemory(flags.options.Resources)
-			if command.Flags().Changed("shards") {
-				return runPlanShards(command.Context(), store, inputs, shards, flags.options)
-			}
-			estimate, err := ingest.Plan(command.Context(), store, inputs, flags.options)
-			if err != nil {
-				return err
-			}
-			return printEstimate(estimate)
-		},
+		RunE: f.run,
 	}
-	command.Flags().StringVarP(&store, "output", "o", "", "the store's `folder`")
-	command.Flags().IntVar(&shards, "shards", 0, "divide the conversion into up to `N` pieces")
-	flags.bind(command.Flags())
+	command.Flags().StringVarP(&f.store, "output", "o", "", "the store's `folder`")
+	command.Flags().IntVar(&f.shards, "shards", 0, "divide the conversion into up to `N` pieces")
+	f.inputs.bind(command.Flags())
 	return command
+}
+
+func (f *planFlags) run(command *cobra.Command, args []string) error {
+	inputs, err := f.inputs.resolve(args)
+	if err != nil {
+		return err
+	}
+	limitMemory(f.inputs.options.Resources)
+	if command.Flags().Changed("shards") {
+		return runPlanShards(command.Context(), f.store, inputs, f.shards, f.inputs.options)
+	}
+	estimate, err := ingest.Plan(command.Context(), f.store, inputs, f.inputs.options)
+	if err != nil {
+		return err
+	}
+	return printEstimate(estimate)
 }
 
 func runPlanShards(ctx context.Context, store string, inputs []ingest.Input, count int, options ingest.Options) error {

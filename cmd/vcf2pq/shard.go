@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -54,20 +55,24 @@ func shardTodoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "todo STORE PLAN", Short: "Print the numbers of the pieces that are not done, one a line", Args: cobra.ExactArgs(2),
 		RunE: func(_ *cobra.Command, args []string) error {
-			shards, err := ingest.OpenShards(args[0], args[1])
-			if err != nil {
-				return unlessCommitted(err)
-			}
-			var out bytes.Buffer
-			for _, p := range shards.Pieces() {
-				if !p.Done {
-					fmt.Fprintln(&out, p.Number)
-				}
-			}
-			_, err = out.WriteTo(os.Stdout)
-			return err
+			return printShardsToDo(args[0], args[1])
 		},
 	}
+}
+
+func printShardsToDo(store, plan string) error {
+	shards, err := ingest.OpenShards(store, plan)
+	if err != nil {
+		return unlessCommitted(err)
+	}
+	var out bytes.Buffer
+	for _, p := range shards.Pieces() {
+		if !p.Done {
+			fmt.Fprintln(&out, p.Number)
+		}
+	}
+	_, err = out.WriteTo(os.Stdout)
+	return err
 }
 
 func shardRunCommand() *cobra.Command {
@@ -75,20 +80,24 @@ func shardRunCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "run STORE PLAN PIECE", Short: "Stage one piece, unless it is done", Args: cobra.ExactArgs(3),
 		RunE: func(command *cobra.Command, args []string) error {
-			piece, err := strconv.Atoi(args[2])
-			if err != nil {
-				return cli.Usagef("%q is not the number of a piece: see vcf2pq shard todo", args[2])
-			}
-			limitMemory(resources)
-			shards, err := ingest.OpenShards(args[0], args[1])
-			if err == nil {
-				err = shards.Run(command.Context(), piece, resources)
-			}
-			return unlessCommitted(err)
+			return runShard(command.Context(), args[0], args[1], args[2], resources)
 		},
 	}
 	bindResources(command.Flags(), &resources)
 	return command
+}
+
+func runShard(ctx context.Context, store, plan, number string, resources ingest.Resources) error {
+	piece, err := strconv.Atoi(number)
+	if err != nil {
+		return cli.Usagef("%q is not the number of a piece: see vcf2pq shard todo", number)
+	}
+	limitMemory(resources)
+	shards, err := ingest.OpenShards(store, plan)
+	if err == nil {
+		err = shards.Run(ctx, piece, resources)
+	}
+	return unlessCommitted(err)
 }
 
 func shardCommitCommand() *cobra.Command {
@@ -96,18 +105,22 @@ func shardCommitCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "commit STORE PLAN", Short: "Check that all pieces are there, and add them to the store together", Args: cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
-			limitMemory(options.Resources)
-			report, err := ingest.CommitShards(command.Context(), args[0], args[1], options)
-			if err == nil {
-				printReport(args[0], report)
-			}
-			return unlessCommitted(err)
+			return commitShards(command.Context(), args[0], args[1], options)
 		},
 	}
 	command.Flags().BoolVar(&options.Replace, "replace", false, "as for ingest, if the plan was made without it")
 	command.Flags().BoolVar(&options.SameSample, "same-sample", false, "as for ingest, if the plan was made without it")
 	bindResources(command.Flags(), &options.Resources)
 	return command
+}
+
+func commitShards(ctx context.Context, store, plan string, options ingest.CommitOptions) error {
+	limitMemory(options.Resources)
+	report, err := ingest.CommitShards(ctx, store, plan, options)
+	if err == nil {
+		printReport(store, report)
+	}
+	return unlessCommitted(err)
 }
 
 func shardStatusCommand() *cobra.Command {
