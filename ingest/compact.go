@@ -6,13 +6,11 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/vcf2pq/vcf2pq/internal/part"
 	"github.com/vcf2pq/vcf2pq/internal/scan"
 	"github.com/vcf2pq/vcf2pq/internal/store"
-	"github.com/vcf2pq/vcf2pq/partition"
 	"github.com/vcf2pq/vcf2pq/schema"
 )
 
@@ -140,66 +138,4 @@ func applyGroups(state *store.State, groups []group) bool {
 	}
 	state.Parts = append(slices.DeleteFunc(state.Parts, func(p part.Part) bool { return !live[p.Name] }), merged...)
 	return whole
-}
-
-// groupParts returns the sets of parts that are worth merging: those that overlap, and neighbours that would fit
-// in one part. With all, it returns every part. Parts with calls and parts without are never in one set.
-func groupParts(parts []part.Part, s *schema.Schema, target int64, all bool) (groups [][]part.Part) {
-	kinds := map[string][]part.Part{}
-	for _, p := range parts {
-		kind := p.Partition + "/" + p.Tables()[len(p.Tables())-1].String()
-		kinds[kind] = append(kinds[kind], p)
-	}
-	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
-		if all {
-			groups = append(groups, kinds[kind])
-			continue
-		}
-		var joined [][]part.Part
-		for _, cluster := range overlapping(kinds[kind]) {
-			if n := len(joined); n > 0 && sizeOf(joined[n-1][len(joined[n-1])-1:], s).Plus(sizeOf(cluster, s)).Fits(target) {
-				joined[n-1] = append(joined[n-1], cluster...)
-			} else {
-				joined = append(joined, cluster)
-			}
-		}
-		groups = append(groups, slices.DeleteFunc(joined, func(g []part.Part) bool { return len(g) == 1 })...)
-	}
-	return groups
-}
-
-// sizeOf returns at least the size that parts would have as one.
-func sizeOf(parts []part.Part, s *schema.Schema) (size partition.Size) {
-	columns := int64(max(len(s[schema.Variants]), len(s[schema.Calls])))
-	for _, p := range parts {
-		size = size.Plus(partition.Size{Bytes: max(p.Bytes[0], p.Bytes[1]), Rows: max(p.Records, p.Calls), Chunks: p.RowGroups * columns})
-	}
-	return size
-}
-
-// overlapping sorts parts, and cuts them wherever none reaches past the start of the next.
-func overlapping(parts []part.Part) (clusters [][]part.Part) {
-	// The positions of a part of several contigs do not say where it starts and ends, so it gets the benefit of the doubt.
-	span := func(p part.Part) (first, last place) {
-		if p.FirstContig != p.LastContig {
-			return place{p.FirstContig, math.MaxInt64}, place{p.LastContig, -1}
-		}
-		return place{p.FirstContig, p.MinPos}, place{p.LastContig, p.MaxPos}
-	}
-	slices.SortStableFunc(parts, func(a, b part.Part) int {
-		x, _ := span(a)
-		y, _ := span(b)
-		return cmp.Or(cmp.Compare(x.contig, y.contig), cmp.Compare(x.pos, y.pos))
-	})
-	var reach place
-	for _, p := range parts {
-		first, last := span(p)
-		if !first.before(reach) {
-			clusters = append(clusters, nil)
-		}
-		if clusters[len(clusters)-1] = append(clusters[len(clusters)-1], p); reach.before(last) {
-			reach = last
-		}
-	}
-	return clusters
 }

@@ -65,14 +65,14 @@ func (j *job) rewrite(ctx context.Context, m merge, p part.Part, tests []func(*p
 
 // dropSamples records in the state and in change that a source loses samples.
 func dropSamples(state *store.State, id int32, samples map[string]bool, change *sampleChange) {
-	at := slices.Index(state.Origins, state.Origin(id))
-	origin := *state.Origins[at]
+	old := state.Origin(id)
+	origin := *old
 	options := &origin.Options
 	options.Columns, options.Names, origin.Removed = nil, maps.Clone(options.Names), map[string]store.Removed{}
-	maps.Copy(origin.Removed, state.Origins[at].Removed)
+	maps.Copy(origin.Removed, old.Removed)
 	var ids []string
 	for i, sample := range change.before.IDs() {
-		column := state.Origins[at].Options.Column(i)
+		column := old.Options.Column(i)
 		if samples == nil || samples[sample] {
 			origin.Removed[sample] = store.Removed{Name: options.NameInFile(sample), Column: column}
 			delete(options.Names, sample)
@@ -82,7 +82,8 @@ func dropSamples(state *store.State, id int32, samples map[string]bool, change *
 	}
 	if change.after = nil; len(ids) > 0 {
 		change.after, origin.Calls = store.NewSamples(ids), origin.Records*int64(len(ids))
-		state.Source(id).Samples, state.Origins[at] = change.after, &origin
+		state.Source(id).Samples = change.after
+		setOrigin(state, &origin)
 	}
 }
 

@@ -102,6 +102,6 @@ func (r *removal) blankParentsOf(ctx context.Context, state *store.State, s *ass
 	if err != nil {
 		return err
 	}
-	r.note(fmt.Sprintf("%s named the sample as a parent: those cells are now NULL, and its archived copy is %s", s.report.Name, derived.Path))
+	r.note(fmt.Sprintf("%s named the sample as a parent: those cells are NULL, and its archived copy is now %s", s.report.Name, derived.Path))
 	return r.replaceArchived(ctx, state, s.Origin, derived.Path)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,19 +15,6 @@ import (
 )
 
 func init() { commands = append(commands, compactCommand, removeCommand, rebuildCommand) }
-
-// needsStore accepts a store, followed by files if the command takes some.
-func needsStore(files bool) cobra.PositionalArgs {
-	return func(_ *cobra.Command, args []string) error {
-		switch {
-		case len(args) == 0:
-			return cli.Usagef("name the store")
-		case len(args) > 1 && !files:
-			return cli.Usagef("name one store, and nothing else: %q is extra", args[1])
-		}
-		return nil
-	}
-}
 
 // bindStoreLayout is bindLayout for a command whose default is the store's own layout.
 func bindStoreLayout(command *cobra.Command, l *ingest.Layout) {
@@ -48,21 +36,25 @@ No query's result changes, and lookups and ingests can go on meanwhile. Parts th
 unless the codec, level or target size changes. The old parts take up space for an hour or more.`,
 		Example: `  vcf2pq compact my.store
   vcf2pq compact my.store --level 9 --target-size 256M`,
-		Args: needsStore(false),
+		Args: onlyStore,
 		RunE: func(command *cobra.Command, args []string) error {
-			limitMemory(options.Resources)
-			progress := cli.NewProgress(os.Stderr)
-			options.Progress = progress.Update
-			change, err := ingest.Compact(command.Context(), args[0], options)
-			if progress.Clear(); err == nil {
-				printChange(change, "the store is compact already; nothing changed")
-			}
-			return err
+			return runCompact(command.Context(), args[0], options)
 		},
 	}
 	bindStoreLayout(command, &options.Layout)
 	bindResources(command.Flags(), &options.Resources)
 	return command
+}
+
+func runCompact(ctx context.Context, store string, options ingest.CompactOptions) error {
+	limitMemory(options.Resources)
+	progress := cli.NewProgress(os.Stderr)
+	options.Progress = progress.Update
+	change, err := ingest.Compact(ctx, store, options)
+	if progress.Clear(); err == nil {
+		printChange(change, "the store is compact already; nothing changed")
+	}
+	return err
 }
 
 func removeCommand() *cobra.Command {
@@ -77,18 +69,13 @@ the sample, unless --purge replaces it by one without that column and the header
 --purge also deletes replaced files at once, so a lookup in flight may fail; alone, it does only that.`,
 		Example: `  vcf2pq remove my.store --source 3
   vcf2pq remove my.store --sample P017 --purge`,
-		Args: needsStore(false),
+		Args: onlyStore,
 		RunE: func(command *cobra.Command, args []string) error {
 			// With --purge, an unset shell variable would otherwise look like success.
 			if command.Flags().Changed("sample") && len(options.Samples) == 0 {
 				return cli.Usagef("--sample is empty: give the name to remove")
 			}
-			limitMemory(options.Resources)
-			change, err := ingest.Remove(command.Context(), args[0], options)
-			if err == nil {
-				printChange(change, "the replaced files are deleted; the tables and the archive are unchanged")
-			}
-			return err
+			return runRemove(command.Context(), args[0], options)
 		},
 	}
 	flags := command.Flags()
@@ -98,6 +85,15 @@ the sample, unless --purge replaces it by one without that column and the header
 	flags.BoolVar(&options.Purge, "purge", false, "leave no copy in the store")
 	bindResources(flags, &options.Resources)
 	return command
+}
+
+func runRemove(ctx context.Context, store string, options ingest.RemoveOptions) error {
+	limitMemory(options.Resources)
+	change, err := ingest.Remove(ctx, store, options)
+	if err == nil {
+		printChange(change, "the replaced files are deleted; the tables and the archive are unchanged")
+	}
+	return err
 }
 
 func rebuildCommand() *cobra.Command {
@@ -111,16 +107,10 @@ This heals lost or damaged parts, indexes, header files and small tables. If an 
 a referenced original has moved, give the FILE that was ingested: it is matched by its SHA-256.`,
 		Example: `  vcf2pq rebuild my.store
   vcf2pq rebuild my.store /backup/p017.vcf.gz`,
-		Args: needsStore(true),
+		Args: storeFirst,
 		RunE: func(command *cobra.Command, args []string) error {
-			limitMemory(options.Resources)
-			progress := cli.NewProgress(os.Stderr)
-			options.Originals, options.Progress = args[1:], progress.Update
-			change, err := ingest.Rebuild(command.Context(), args[0], options)
-			if progress.Clear(); err == nil {
-				printChange(change, "")
-			}
-			return err
+			options.Originals = args[1:]
+			return runRebuild(command.Context(), args[0], options)
 		},
 	}
 	flags := command.Flags()
@@ -130,6 +120,17 @@ a referenced original has moved, give the FILE that was ingested: it is matched 
 	bindResources(flags, &options.Resources)
 	flags.BoolVar(&options.NoSignRequest, "no-sign-request", false, "read s3 URLs without credentials")
 	return command
+}
+
+func runRebuild(ctx context.Context, store string, options ingest.RebuildOptions) error {
+	limitMemory(options.Resources)
+	progress := cli.NewProgress(os.Stderr)
+	options.Progress = progress.Update
+	change, err := ingest.Rebuild(ctx, store, options)
+	if progress.Clear(); err == nil {
+		printChange(change, "")
+	}
+	return err
 }
 
 // printChange writes the notes and the closing summary to standard error.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -25,23 +26,9 @@ calls against variants, and the SHA-256 of the archive. It changes nothing, and 
 Each problem is one line of standard output, and any problem makes the exit code 1.`,
 		Example: `  vcf2pq verify my.store
   vcf2pq verify --deep my.store`,
-		Args: needsStore(false),
+		Args: onlyStore,
 		RunE: func(command *cobra.Command, args []string) error {
-			limitMemory(options.Resources)
-			progress := cli.NewProgress(os.Stderr)
-			options.Progress = progress.Update
-			v, err := ingest.Verify(command.Context(), args[0], options)
-			if progress.Clear(); err != nil {
-				return err
-			}
-			if len(v.Problems) == 0 {
-				fmt.Fprintf(os.Stderr, "%s is sound: %s, %.2f s\n", args[0], spellTotals(v.Totals), v.Elapsed.Seconds())
-				return nil
-			}
-			for _, problem := range v.Problems {
-				fmt.Println(problem) // if this fails, the exit code still says that the store is damaged
-			}
-			return fmt.Errorf("%s has %s:\n  %s", args[0], cli.Count(int64(len(v.Problems)), "problem"), strings.Join(v.Remedies, "\n  "))
+			return runVerify(command.Context(), args[0], options)
 		},
 	}
 	flags := command.Flags()
@@ -50,4 +37,22 @@ Each problem is one line of standard output, and any problem makes the exit code
 	bindResources(flags, &options.Resources)
 	flags.BoolVar(&options.NoSignRequest, "no-sign-request", false, "read referenced s3 URLs without credentials")
 	return command
+}
+
+func runVerify(ctx context.Context, store string, options ingest.VerifyOptions) error {
+	limitMemory(options.Resources)
+	progress := cli.NewProgress(os.Stderr)
+	options.Progress = progress.Update
+	v, err := ingest.Verify(ctx, store, options)
+	if progress.Clear(); err != nil {
+		return err
+	}
+	if len(v.Problems) == 0 {
+		fmt.Fprintf(os.Stderr, "%s is sound: %s, %.2f s\n", store, spellTotals(v.Totals), v.Elapsed.Seconds())
+		return nil
+	}
+	for _, problem := range v.Problems {
+		fmt.Println(problem) // if this fails, the exit code still says that the store is damaged
+	}
+	return fmt.Errorf("%s has %s:\n  %s", store, cli.Count(int64(len(v.Problems)), "problem"), strings.Join(v.Remedies, "\n  "))
 }
