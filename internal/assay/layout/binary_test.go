@@ -88,7 +88,7 @@ func TestWorkbookFormulasAndMergedCells(t *testing.T) {
 		wantRefusal(t, handWritten(t, uncalculated, "", `><v>0</v>`, cell), "cell B3 has a formula but not its result")
 	}
 	merged := `<mergeCells><mergeCell ref="B4:B6"/></mergeCells>`
-	input := handWritten(t, "", merged, `><f>1-1</f><v>0</v>`, `t="str"><f>""</f><v></v>`, `><f>1+1</f><v>2</v>`, `>`, `>`, `>`)
+	input := handWritten(t, uncalculated, merged, `><f>1-1</f><v>0</v>`, `t="str"><f>""</f><v></v>`, `><f>1+1</f><v>2</v>`, `>`, `>`, `>`)
 	wantLines(t, lines(t, open(t, input, Options{Layout: "panel"}), Span{}),
 		"P-001||dose|0||\nP-002||dose|||\nP-003||dose|2||\nP-004||dose|2||\nP-005||dose|2||\nP-006||dose|||")
 	wantRefusal(t, handWritten(t, "", `<mergeCells><mergeCell ref="A1:A2"/></mergeCells>`, `><v>1</v>`, `><v>2</v>`), "the headings take two rows")

@@ -45,10 +45,14 @@ func (f *File) surveyWorksheet(name string) (*worksheet, error) {
 
 	w, decoder := &worksheet{name: name}, xml.NewDecoder(content)
 	var cell storedCell
+	formulas := formulaResults{}
 	for inValue := false; ; {
 		token, err := decoder.RawToken()
 		if errors.Is(err, io.EOF) {
 			slices.SortFunc(w.merges, func(a, b merge) int { return a.top - b.top })
+			if at := formulas.lacking(uncalculated); at != nil {
+				return nil, f.Errorf(Place{}, "cell %s has a formula but not its result; open the workbook in a spreadsheet program and save it again", *at)
+			}
 			return w, nil
 		} else if err != nil {
 			return nil, err
@@ -70,9 +74,8 @@ func (f *File) surveyWorksheet(name string) (*worksheet, error) {
 				cell.value = string(token)
 			}
 		case xml.EndElement:
-			if inValue = false; token.Name.Local == "c" && cell.lacksResult(uncalculated) {
-				return nil, f.Errorf(Place{}, "cell %s has a formula but not its result; open the workbook in a spreadsheet program and save it again",
-					attribute(cell.start, "r"))
+			if inValue = false; token.Name.Local == "c" && cell.formula {
+				formulas.add(&cell)
 			}
 		}
 	}
@@ -85,13 +88,28 @@ type storedCell struct {
 	value             string
 }
 
-// lacksResult recognises the formulas of libraries that cannot calculate. Most store no result. Some store 0,
-// and mark the workbook as uncalculated.
-func (c *storedCell) lacksResult(uncalculated bool) bool {
-	if !c.formula {
-		return false
+// formulaResults has the names of the first cells whose formulas have no result, the result 0, and another.
+type formulaResults struct{ none, zero, other *string }
+
+func (r *formulaResults) add(c *storedCell) {
+	first := &r.other
+	if !c.hasValue || c.value == "" && attribute(c.start, "t") != "str" {
+		first = &r.none
+	} else if c.value == "0" {
+		first = &r.zero
 	}
-	return !c.hasValue || c.value == "" && attribute(c.start, "t") != "str" || c.value == "0" && uncalculated
+	if *first == nil {
+		*first = new(attribute(c.start, "r"))
+	}
+}
+
+// lacking returns a cell that was written by a library that cannot calculate, or nil. Most store no result.
+// Some store 0 for every formula, and mark the workbook as uncalculated.
+func (r *formulaResults) lacking(uncalculated bool) *string {
+	if r.none == nil && r.other == nil && uncalculated {
+		return r.zero
+	}
+	return r.none
 }
 
 func attribute(element xml.StartElement, name string) string {
