@@ -33,8 +33,10 @@ func bindResources(flags *pflag.FlagSet, r *ingest.Resources) {
 	flags.Var((*cli.Size)(&r.Memory), "memory", "use about this much memory (default 448M, or 28M a thread)")
 }
 
-// limitMemory tells the garbage collector of the limit, so that it works no more than the limit needs.
+// limitMemory tells the garbage collector of the limit. The heap is a few large buffers, which cost less
+// to collect and use again than fresh pages do.
 func limitMemory(r ingest.Resources) {
+	debug.SetGCPercent(50)
 	debug.SetMemoryLimit(max(r.WithDefaults().Memory, 0))
 }
 
