@@ -23,6 +23,9 @@ func (j *job) convert(ctx context.Context, s *source) error {
 	if err := q.checkStrict(); err != nil {
 		return err
 	}
+	if err := j.fitWorkers(ctx, s.currentSchema(nil)); err != nil {
+		return err
+	}
 	// A failure must also wake a read that waits on a silent pipe.
 	consume := func(c *converted) error {
 		err := q.add(ctx, c)

@@ -32,6 +32,9 @@ type job struct {
 	// buffers and workers hold as many as memory and threads allow. Taking one is the right to use it.
 	buffers chan []byte
 	workers chan *worker
+	// resting has the workers for which a wide schema leaves no memory.
+	resting chan *worker
+	fitting sync.Mutex
 
 	mutex      sync.Mutex
 	schema     *schema.Schema // holds the base state's rows and those of every header read so far
@@ -51,7 +54,7 @@ func newJob(staging *store.Staging, base *store.State, options Options) (*job, e
 		options: options, staging: staging, base: base, schema: base.Schema, choices: map[choice]bool{},
 		out:        part.Output{Staging: staging, Compression: compression, TargetSize: options.targetSize()},
 		chunkBytes: int(min(maxChunkBytes, options.Memory/int64(4*(threads+1)))),
-		buffers:    make(chan []byte, threads+1), workers: make(chan *worker, threads),
+		buffers:    make(chan []byte, threads+1), workers: make(chan *worker, threads), resting: make(chan *worker, threads),
 	}
 	j.progress.report = options.Progress
 	for range threads {
@@ -70,9 +73,29 @@ func (j *job) dropBuffers() {
 	for range cap(j.buffers) {
 		j.buffers <- nil
 	}
+	for len(j.resting) > 0 {
+		j.workers <- <-j.resting
+	}
 	for range cap(j.workers) {
 		j.workers <- &worker{workspace: (<-j.workers).workspace}
 	}
+}
+
+// fitWorkers sets workers aside, until dropBuffers, if the memory cannot hold a dictionary for each column in all of them.
+func (j *job) fitWorkers(ctx context.Context, s *schema.Schema) error {
+	const usualColumns, columnBytes = 128, 64 << 10
+	each := workerBytes + columnBytes*int64(max(0, len(s[schema.Variants])+len(s[schema.Calls])-usualColumns))
+	j.fitting.Lock()
+	defer j.fitting.Unlock()
+	for cap(j.workers)-len(j.resting) > max(2, int(j.options.Memory/each)) {
+		select {
+		case w := <-j.workers:
+			j.resting <- &worker{workspace: w.workspace}
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	return nil
 }
 
 func (j *job) partitionOf(contig string, length int64) string {
