@@ -80,9 +80,11 @@ func (j *job) cut(ctx context.Context, s *source, submit ordered.Submit[*convert
 // chunkSize returns how much to cut next from a source of which read bytes were cut. Large chunks make
 // compact row groups, but a lone input must be shared out so that every thread has work until its end.
 func (j *job) chunkSize(s *source, read int) int {
-	size := j.chunkBytes
+	// Every row group holds its samples' names, so a wide cohort needs some records to share them.
+	const leastRecords, callBytes = 32, 4
+	size, least := j.chunkBytes, max(smallChunkBytes, leastRecords*callBytes*s.Samples.Count())
 	if s.Samples.Count() > 1 {
-		size /= 2 // a cohort's row groups are cut well before that
+		size = min(size, max(size/2, least)) // a cohort's row groups are cut well before that
 	}
 	if !j.alone {
 		return size
@@ -92,7 +94,7 @@ func (j *job) chunkSize(s *source, read int) int {
 		left := float64(total-taken) * float64(read) / float64(taken)
 		share = min(2*read, int(left)/(cap(j.workers)+1))
 	}
-	return min(size, max(share, smallChunkBytes))
+	return min(size, max(share, least))
 }
 
 // sequencer takes a source's converted chunks in order. A stripe that follows the last one of its partition

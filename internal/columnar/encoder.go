@@ -18,6 +18,7 @@ type Workspace struct {
 	table            []int32
 	expanded         Vector
 	body, compressed []byte
+	page             sealedPage
 	cuts             []int // see compressPage
 }
 
@@ -28,6 +29,13 @@ func NewWorkspace(c Compression) *Workspace {
 
 // dictionaryWidth, which no index has, stands for dictionary pages among the policies.
 const dictionaryWidth = 32
+
+// sealedPage is a page as it is stored.
+type sealedPage struct {
+	Page
+	header pageHeader
+	bytes  []byte
+}
 
 // Encoder builds chunks of one column, a page at a time.
 type Encoder struct {
@@ -40,6 +48,7 @@ type Encoder struct {
 	policies   [dictionaryWidth + 1]policy // by width
 	pages      []byte
 	chunk      Chunk
+	cycle      cycle
 }
 
 // NewEncoder returns an encoder that may be used only on the workspace's goroutine.
@@ -50,6 +59,7 @@ const maxDictionaryBytes = 1 << 20
 
 // Add appends a page with the first rows of v, which must hold no more than that.
 func (e *Encoder) Add(v *Vector, rows int) {
+	e.endCycle()
 	w, c := e.w, e.column
 	if len(v.Values) == 0 && c.Type != Flag {
 		e.addBlank(rows)
@@ -209,47 +219,71 @@ func indexWidth(entries int, indices []int32) uint {
 
 // addPage compresses the workspace's body as the chunk's next data page.
 func (e *Encoder) addPage(page Page, slots int, encoding format.Encoding) {
-	e.pages = e.seal(e.pages, &page, pageHeader{kind: format.DataPage, slots: int32(slots), encoding: encoding})
-	e.chunk.Pages = append(e.chunk.Pages, page)
-	e.chunk.Slots += int64(slots)
-	e.chunk.Nulls += int64(page.Nulls)
-	e.chunk.Bounds.Merge(e.column.Type, page.Bounds)
+	e.sealData(&e.w.page, page, slots, encoding)
+	e.appendPage(&e.w.page)
 }
 
-// seal appends the workspace's body to dst as a page, and empties the body.
-func (e *Encoder) seal(dst []byte, page *Page, h pageHeader) []byte {
+func (e *Encoder) sealData(dst *sealedPage, page Page, slots int, encoding format.Encoding) {
+	e.seal(dst, page, pageHeader{kind: format.DataPage, slots: int32(slots), encoding: encoding})
+}
+
+// seal sets dst to the workspace's body as a page, and empties the body.
+func (e *Encoder) seal(dst *sealedPage, page Page, h pageHeader) {
 	w := e.w
-	if h.kind == format.DictionaryPage {
-		e.width = dictionaryWidth
-	}
 	w.compressed, e.width = w.compressPage(w.compressed, w.body, w.cuts, &e.policies[e.width]), 0
 	h.size, h.body, h.crc = int32(len(w.body)), int32(len(w.compressed)), int32(crc32.ChecksumIEEE(w.compressed))
-	at := len(dst)
-	dst = h.append(dst)
-	page.Sum, page.Size = crc32.ChecksumIEEE(dst[at:]), int32(len(dst)-at)+h.body
-	e.chunk.uncompressed += int64(len(dst)-at) + int64(h.size)
-	e.chunk.encodings |= 1 << h.encoding
+	head := h.append(dst.bytes[:0])
+	page.Sum, page.Size = crc32.ChecksumIEEE(head), int32(len(head))+h.body
+	*dst = sealedPage{page, h, append(head, w.compressed...)}
 	w.body, w.cuts = w.body[:0], w.cuts[:0]
-	return append(dst, w.compressed...)
+}
+
+func (e *Encoder) appendPage(p *sealedPage) {
+	e.pages, e.chunk.Pages = append(e.pages, p.bytes...), append(e.chunk.Pages, p.Page)
+	e.chunk.Slots += int64(p.header.slots)
+	e.chunk.Nulls += int64(p.Nulls)
+	e.chunk.Bounds.Merge(e.column.Type, p.Bounds)
+	e.count(p)
+}
+
+func (e *Encoder) count(p *sealedPage) {
+	e.chunk.uncompressed += int64(p.Size - p.header.body + p.header.size)
+	e.chunk.encodings |= 1 << p.header.encoding
 }
 
 // Finish returns the chunk of the pages added since the last call.
 func (e *Encoder) Finish() Chunk {
-	w, d := e.w, &e.dictionary
+	if len(e.chunk.Pages) == 0 {
+		e.endCycle()
+	}
 	var head []byte
-	if len(d.keys) > 0 {
-		if e.column.Type == String {
-			w.body = append(w.body, d.texts.Data...)
-		} else {
-			w.body = appendPlainNumbers(w.body, e.column.Type, d.keys)
+	if len(e.dictionary.keys) > 0 {
+		page := &e.w.page
+		if e.cycle.alone {
+			page = &e.cycle.dictionary
 		}
-		head = e.seal(w.direct.bytes[:0], &e.chunk.Dictionary, pageHeader{kind: format.DictionaryPage, slots: int32(len(d.keys))})
-		w.direct.bytes = head
+		if !e.cycle.alone || page.Size == 0 {
+			e.sealDictionary(page)
+		}
+		e.count(page)
+		e.chunk.Dictionary, head = page.Page, page.bytes
 	}
 	chunk := e.chunk
-	chunk.Codec, chunk.Size = w.Codec, int64(len(head)+len(e.pages))
+	chunk.Codec, chunk.Size = e.w.Codec, int64(len(head)+len(e.pages))
 	chunk.Data = append(append(make([]byte, 0, chunk.Size), head...), e.pages...)
-	d.reset()
+	if !e.cycle.alone {
+		e.dictionary.reset()
+	}
 	e.chunk, e.pages, e.direct, e.repeats = Chunk{}, e.pages[:0], false, false
 	return chunk
+}
+
+func (e *Encoder) sealDictionary(dst *sealedPage) {
+	w, d := e.w, &e.dictionary
+	if e.width = dictionaryWidth; e.column.Type == String {
+		w.body = append(w.body, d.texts.Data...)
+	} else {
+		w.body = appendPlainNumbers(w.body, e.column.Type, d.keys)
+	}
+	e.seal(dst, Page{}, pageHeader{kind: format.DictionaryPage, slots: int32(len(d.keys))})
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -276,6 +277,36 @@ func TestParquetGoChecksOurChecksums(t *testing.T) {
 		}
 		if _, err := theirs.RowGroups()[0].ColumnChunks()[i].Pages().ReadPage(); !errors.Is(err, parquet.ErrCorrupted) {
 			t.Errorf("%+v: a changed page gave %v", f.columns[i], err)
+		}
+	}
+}
+
+func TestRepeatedCyclesEqualFreshOnes(t *testing.T) {
+	column := Column{Name: "sample_id", Type: String}
+	names := func(texts ...string) *Vector {
+		v := &Vector{}
+		for row, text := range texts {
+			v.SetString(row, text)
+		}
+		return v
+	}
+	first, second := names("ann", "bob", "cyd"), names("dee", "eve", "fay")
+	cycle := func(v *Vector, times int) func(*Encoder) { return func(e *Encoder) { e.AddCycle(v, times) } }
+	plain := func(e *Encoder) { e.Add(second, 3) }
+	workspace := NewWorkspace(Compression{Codec: Snappy})
+	reused := workspace.NewEncoder(column)
+	for i, pages := range [][]func(*Encoder){
+		{cycle(first, 9), cycle(first, 9), cycle(first, 2)}, {cycle(first, 2)}, {cycle(second, 2)}, {},
+		{cycle(second, 2), cycle(first, 2), cycle(second, 2)}, {cycle(first, 2)}, {plain}, {cycle(first, 2), plain, cycle(first, 2)}, {cycle(first, 2)},
+	} {
+		fresh := workspace.NewEncoder(column)
+		for _, add := range pages {
+			add(reused)
+			add(fresh)
+			fresh.cycle.alone = false
+		}
+		if got, want := reused.Finish(), fresh.Finish(); !reflect.DeepEqual(got, want) {
+			t.Errorf("chunk %d:\n got %+v\nwant %+v", i, got, want)
 		}
 	}
 }

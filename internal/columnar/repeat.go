@@ -13,6 +13,7 @@ const minRepeats = 8
 
 // AddRepeated appends a page in which row i of v is repeated up to row ends[i]. Each is there at least once.
 func (e *Encoder) AddRepeated(v *Vector, ends []int32) {
+	e.endCycle()
 	w, c := e.w, e.column
 	rows := int(ends[len(ends)-1])
 	w.split(c, v, len(ends))
@@ -84,6 +85,7 @@ func (e *Encoder) repeatLists(ends []int32) (slots int, nulls int32) {
 // AddCoded appends a page whose rows are the rows of v that codes name.
 // The first entries rows of v must each be named at least once.
 func (e *Encoder) AddCoded(v *Vector, entries int, codes []int32) {
+	e.endCycle()
 	w, c := e.w, e.column
 	if !slices.ContainsFunc(v.Values, func(x Value) bool { return x != Null }) && c.Shape == Scalar || len(v.Values) == 0 {
 		e.Add(&Vector{}, len(codes))
@@ -124,24 +126,6 @@ func (e *Encoder) AddCoded(v *Vector, entries int, codes []int32) {
 		w.runs.write(w.mapped[:kept])
 	}
 	e.addPage(page, int(page.Rows), e.endIndices())
-}
-
-// AddCycle appends a page that has all rows of v, a scalar vector with no NULL, the given number of times over.
-func (e *Encoder) AddCycle(v *Vector, times int) {
-	w, rows := e.w, len(v.Values)*times
-	if e.direct || e.column.Type == Flag {
-		w.mapped = resize(w.mapped, rows)
-		for i := range w.mapped {
-			w.mapped[i] = int32(i % len(v.Values))
-		}
-		e.addGathered(v, w.mapped)
-		return
-	}
-	page := Page{Rows: int32(rows), Bounds: e.index(v, v.Values)}
-	w.beginLevels(1).repeat(1, rows)
-	w.endLevels()
-	e.beginIndices().cycle(w.indices, times)
-	e.addPage(page, rows, e.endIndices())
 }
 
 // translate sets dst, which may be codes, to the table's entry for each code.
