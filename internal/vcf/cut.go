@@ -9,7 +9,7 @@ import (
 	"slices"
 )
 
-// Cut copies a file without some of its samples, and leaves every other byte as it is.
+// Cut copies a file without some of its samples, and leaves every other byte as it is. Text gains a final newline.
 // The file must be one that a [Reader] and a [Parser] have accepted.
 type Cut struct {
 	// Columns lists the sample columns to leave out, ascending and counted from 0.
@@ -55,7 +55,10 @@ func (c Cut) copyText(out *bufio.Writer, in io.Reader) error {
 		} else if inHeader {
 			text, inHeader = c.EditHeader(text), false
 		}
-		text = c.appendLine(text, lines.Bytes())
+		// A last line with no newline would look truncated if a short call now ended it.
+		if text = c.appendLine(text, lines.Bytes()); !bytes.HasSuffix(text, []byte("\n")) {
+			text = append(text, '\n')
+		}
 		if _, err := out.Write(text); err != nil {
 			return err
 		}
