@@ -3,9 +3,11 @@ package ingest
 import (
 	"bytes"
 	"cmp"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // redactor finds where text names the samples that a purge removes.
@@ -25,7 +27,11 @@ func wordByte(text []byte, at int) bool {
 }
 
 // wordsIn returns the ranges of text that spell a name, and have no letter or digit on either side.
+// Where the name has %XX for bytes that are not UTF-8, an archived file has the bytes themselves.
 func wordsIn(text []byte, name string) (found [][2]int) {
+	if raw, err := url.PathUnescape(name); err == nil && raw != name && !utf8.ValidString(raw) {
+		found = wordsIn(text, raw)
+	}
 	for start := 0; ; start++ {
 		n := bytes.Index(text[start:], []byte(name))
 		if n < 0 {

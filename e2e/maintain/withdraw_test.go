@@ -106,3 +106,20 @@ func TestDeepVerifyComparesAssaysAndGenesWithTheArchive(t *testing.T) {
 		s.sound()
 	}
 }
+
+func TestPurgeOfFilesAsPeopleSaveThem(t *testing.T) {
+	for name, c := range map[string]struct{ text, id, spelling string }{
+		"no final newline after a short call": {vcfText("ann bob") + "chr1\t5\t.\tA\tT\t.\t.\t.\tGT:DP\t0/1\t1/1:4", "bob", "bob"},
+		"a name in Latin-1":                   {vcfText("ann Jos\xe9", "##SAMPLE=<ID=Jos\xe9>", "chr1:5"), "Jos%E9", "Jos"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStore(t, save(t, "calls.vcf", c.text))
+			s.purge(c.id)
+			export := s.export(1)
+			s.sound()
+			s.rebuild(ingest.RebuildOptions{})
+			equal(t, "the export", s.export(1), export)
+			equal(t, "copies", s.holding(c.spelling), "")
+		})
+	}
+}
