@@ -30,7 +30,7 @@ func TestVCFDeclaresOnlyItsSourcesContigs(t *testing.T) {
 	checkAlleleCases(t, dir, []alleleCase{{
 		args: "--source 1 -s ^a -I -h -O v",
 		rows: "##fileformat=VCFv4.2\n" + gt + "##contig=<ID=1>\n#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT b",
-	}})
+	}, {args: "--source 1 -s c", status: 1, says: "in another source"}})
 }
 
 func TestANamedAlleleLabelsOnlyItself(t *testing.T) {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/vcf2pq/vcf2pq/internal/allele"
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
 	"github.com/vcf2pq/vcf2pq/internal/table"
@@ -26,37 +24,6 @@ type alleleField struct {
 
 // picks reports whether an allele has only some of its record's values.
 func (f *alleleField) picks() bool { return f.numbers != nil || f.entries != nil }
-
-// eachHeader gives a function the header of each of the query's sources, in order.
-func (q *query) eachHeader(ctx context.Context, take func(source int32, h *vcf.Header)) error {
-	for sources := range slices.Chunk(q.sources, 32) {
-		var reading errgroup.Group
-		headers := make([]*vcf.Header, len(sources))
-		same := func(i int) bool { return i > 0 && sources[i].Header == sources[i-1].Header }
-		for i, source := range sources {
-			if same(i) {
-				continue
-			}
-			reading.Go(func() error {
-				text, err := source.Header.Read(ctx, q.plan.Bucket)
-				if err == nil {
-					headers[i], err = vcf.ParseHeader(text)
-				}
-				return err
-			})
-		}
-		if err := reading.Wait(); err != nil {
-			return err
-		}
-		for i, source := range sources {
-			if same(i) {
-				headers[i] = headers[i-1]
-			}
-			take(source.ID, headers[i])
-		}
-	}
-	return nil
-}
 
 // fieldNumbers finds and remembers how the sources declare their fields.
 type fieldNumbers struct {
@@ -82,7 +49,7 @@ func (n *fieldNumbers) read(ctx context.Context) error {
 		fields  []schema.Field
 		numbers map[fieldKey]string
 	)
-	return n.eachHeader(ctx, func(source int32, h *vcf.Header) {
+	return eachHeader(ctx, n.store, n.sources, vcf.ParseHeader, func(h *vcf.Header, ids []int32) error {
 		if numbers == nil || !slices.Equal(fields, h.Fields) {
 			fields, numbers = h.Fields, map[fieldKey]string{}
 			for _, f := range fields {
@@ -92,7 +59,10 @@ func (n *fieldNumbers) read(ctx context.Context) error {
 				}
 			}
 		}
-		n.declared[source] = numbers
+		for _, id := range ids {
+			n.declared[id] = numbers
+		}
+		return nil
 	})
 }
 

@@ -164,9 +164,6 @@ func (s *alleleScan) retarget(intervals func(scan.Target) []scan.Interval) {
 	s.plan.Targets = targets
 }
 
-// errEnough ends a scan early.
-var errEnough = errors.New("enough was read")
-
 // variantPositions returns, by contig, the positions of the records in the targets that are not blocks.
 // Past a limit that is not negative, it returns errEnough.
 func (s *alleleScan) variantPositions(ctx context.Context, targets []scan.Target, limit int) (map[string][]scan.Interval, error) {
@@ -187,14 +184,3 @@ func (s *alleleScan) variantPositions(ctx context.Context, targets []scan.Target
 	})
 	return positions, err
 }
-
-// eachBatch gives a plan's batches to a function, one at a time and in order.
-func eachBatch(ctx context.Context, plan *scan.Plan, take func(*batch.Batch) error) error {
-	_, err := scan.Run(ctx, plan, func() scan.Sink { return serialSink(take) })
-	return err
-}
-
-type serialSink func(*batch.Batch) error
-
-func (serialSink) Prepare(*batch.Batch) error  { return nil }
-func (s serialSink) Emit(b *batch.Batch) error { return s(b) }

@@ -11,9 +11,7 @@ import (
 	"github.com/vcf2pq/vcf2pq/internal/batch"
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
 	"github.com/vcf2pq/vcf2pq/internal/filter"
-	"github.com/vcf2pq/vcf2pq/internal/ordered"
 	"github.com/vcf2pq/vcf2pq/internal/part"
-	"github.com/vcf2pq/vcf2pq/internal/scan"
 	"github.com/vcf2pq/vcf2pq/internal/store"
 	"github.com/vcf2pq/vcf2pq/internal/suggest"
 	"github.com/vcf2pq/vcf2pq/internal/vcf"
@@ -27,8 +25,8 @@ type filterScope struct {
 	ctx   context.Context
 	query *query
 
-	// unread has the distinct headers that are not read yet. It is nil until one is needed.
-	unread  []store.File
+	// unread has a source of each distinct header that is not read yet. It is nil until one is needed.
+	unread  []store.Source
 	lines   map[string]bool // the declarations that were read, as written
 	fields  [2]map[string][]schema.Field
 	filters map[string]bool
@@ -52,25 +50,18 @@ func (s *filterScope) readHeaders(enough func() bool) error {
 			return err
 		}
 		seen := map[store.File]bool{}
-		s.unread, s.lines, s.filters = []store.File{}, map[string]bool{}, map[string]bool{}
+		s.unread, s.lines, s.filters = []store.Source{}, map[string]bool{}, map[string]bool{}
 		s.fields = [2]map[string][]schema.Field{{}, {}}
 		for _, source := range slices.Concat(s.query.sources, sources) {
 			if content := (store.File{Size: source.Header.Size, Sum: source.Header.Sum}); !seen[content] {
-				s.unread, seen[content] = append(s.unread, source.Header), true
+				s.unread, seen[content] = append(s.unread, source), true
 			}
 		}
 	}
-	const mostAtOnce = 32
-	for n := 1; len(s.unread) > 0 && !enough(); n = mostAtOnce {
-		headers := s.unread[:min(n, len(s.unread))]
-		s.unread = s.unread[len(headers):]
-		err := ordered.Run(s.ctx, n, func(ctx context.Context, submit ordered.Submit[[]byte]) (err error) {
-			for i := 0; i < len(headers) && err == nil; i++ {
-				err = submit(func() ([]byte, error) { return headers[i].Read(ctx, s.query.plan.Bucket) })
-			}
-			return err
-		}, s.addDeclarations)
-		if err != nil {
+	for n := 1; len(s.unread) > 0 && !enough(); n = headersAtOnce {
+		next := s.unread[:min(n, len(s.unread))]
+		s.unread = s.unread[len(next):]
+		if err := eachHeader(s.ctx, s.query.store, next, unparsed, s.addDeclarations); err != nil {
 			return err
 		}
 	}
@@ -78,7 +69,7 @@ func (s *filterScope) readHeaders(enough func() bool) error {
 }
 
 // addDeclarations parses only the lines that are new and about keys or filters: most of a header is contigs.
-func (s *filterScope) addDeclarations(text []byte) error {
+func (s *filterScope) addDeclarations(text []byte, _ []int32) error {
 	fresh := []byte("##fileformat=VCFv4.2\n")
 	for line := range bytes.Lines(text) {
 		declares := bytes.HasPrefix(line, []byte("##INFO")) || bytes.HasPrefix(line, []byte("##FORMAT")) || bytes.HasPrefix(line, []byte("##FILTER"))
@@ -169,8 +160,6 @@ func (s *filterScope) checkFilters(names []string) error {
 	return nil
 }
 
-var errFound = errors.New("found")
-
 // search reads some columns of the sources, whatever the query's regions and samples, until has reports true.
 func (s *filterScope) search(t schema.Table, columns []int, has func(*batch.Batch) bool) (bool, error) {
 	q, err := s.query.store.compile(s.ctx, Query{Sources: s.query.Sources, Threads: s.query.Threads})
@@ -181,22 +170,7 @@ func (s *filterScope) search(t schema.Table, columns []int, has func(*batch.Batc
 	q.plan.MayMatch = func(b *part.Block) bool {
 		return slices.ContainsFunc(columns, func(column int) bool { return b.Bounds(t, column).Kind != columnar.NoValues })
 	}
-	err = q.run(s.ctx, func() scan.Sink { return searchSink(has) })
-	if errors.Is(err, errFound) {
-		return true, nil
-	}
-	return false, err
-}
-
-type searchSink func(*batch.Batch) bool
-
-func (searchSink) Prepare(*batch.Batch) error { return nil }
-
-func (has searchSink) Emit(b *batch.Batch) error {
-	if has(b) {
-		return errFound
-	}
-	return nil
+	return anyBatch(s.ctx, &q.plan, has)
 }
 
 func (s *filterScope) CheckSample(id string) error {
@@ -207,7 +181,7 @@ func (s *filterScope) CheckSample(id string) error {
 		}
 	}
 	if !s.samples[id] {
-		return fmt.Errorf("there is no sample %q: %s", id, suggest.Hint(id, slices.Sorted(maps.Keys(s.samples)), "region -l lists them"))
+		return s.query.store.unknownSample(id)
 	}
 	return nil
 }

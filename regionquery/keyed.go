@@ -3,7 +3,6 @@ package regionquery
 import (
 	"bytes"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -12,7 +11,6 @@ import (
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
 	"github.com/vcf2pq/vcf2pq/internal/number"
 	"github.com/vcf2pq/vcf2pq/internal/part"
-	"github.com/vcf2pq/vcf2pq/internal/scan"
 	"github.com/vcf2pq/vcf2pq/internal/store"
 	"github.com/vcf2pq/vcf2pq/internal/table"
 	"github.com/vcf2pq/vcf2pq/internal/vcf"
@@ -239,31 +237,15 @@ func (s *Store) usesKey(ctx context.Context, request Query, t schema.Table, key 
 		return false, err
 	}
 	q.plan.Columns.Add(schema.Variants, schema.InfoKeys+int(t))
-	if err = q.run(ctx, func() scan.Sink { return keyFinder{t, key} }); errors.Is(err, errEnough) {
-		return true, nil
-	}
-	return false, err
-}
-
-type keyFinder struct {
-	table schema.Table
-	key   string
-}
-
-func (f keyFinder) Emit(*batch.Batch) error { return nil }
-
-func (f keyFinder) Prepare(b *batch.Batch) error {
-	v, seen := &b.Variants[schema.InfoKeys+int(f.table)], map[columnar.Value]bool{}
-	for _, x := range v.Values {
-		if seen[x] {
-			continue
-		}
-		seen[x] = true
-		for key := range bytes.SplitSeq(v.Text(x), []byte{f.table.Separator()}) {
-			if string(key) == f.key {
-				return errEnough
+	return anyBatch(ctx, &q.plan, func(b *batch.Batch) bool {
+		v := &b.Variants[schema.InfoKeys+int(t)]
+		for _, x := range slices.Compact(slices.Sorted(slices.Values(v.Values))) {
+			for used := range bytes.SplitSeq(v.Text(x), []byte{t.Separator()}) {
+				if string(used) == key {
+					return true
+				}
 			}
 		}
-	}
-	return nil
+		return false
+	})
 }

@@ -41,13 +41,22 @@ func (q *query) chooseSamples() error {
 	}
 	for _, id := range q.Samples {
 		if !listed[id].found {
-			return fmt.Errorf("there is no sample %q: %s", id, suggest.Hint(id, store.SampleIDs(sources), "region -l lists them"))
+			return q.store.unknownSample(id)
 		}
 	}
 	if len(q.sources) == 0 && len(sources) > 0 && q.ExcludeSamples {
 		q.warn("every sample is excluded, so no record is left: -G gives the records without samples")
 	}
 	return nil
+}
+
+// unknownSample is the error for a sample that none of a query's sources has.
+func (s *Store) unknownSample(id string) error {
+	all := store.SampleIDs(s.snapshot.Sources)
+	if slices.Contains(all, id) {
+		return fmt.Errorf("the sample %q is in another source: drop --source, or see vcf2pq info", id)
+	}
+	return fmt.Errorf("there is no sample %q: %s", id, suggest.Hint(id, all, "region -l lists them"))
 }
 
 // listedSample is where the query first lists a sample, and whether a source has it.

@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
 	"github.com/vcf2pq/vcf2pq/internal/store"
@@ -20,32 +17,14 @@ import (
 
 // declarations returns how each of the sources that declare a key does, by ID.
 func (q *query) declarations(ctx context.Context, sources []store.Source, t schema.Table, key string) (map[int32]schema.Field, error) {
-	sharing := map[store.File][]int32{}
-	for _, source := range sources {
-		sharing[source.Header] = append(sharing[source.Header], source.ID)
-	}
-	var (
-		mutex   sync.Mutex
-		reading errgroup.Group
-	)
 	declared := map[int32]schema.Field{}
-	reading.SetLimit(16) // each may take a round trip
-	for file, ids := range sharing {
-		reading.Go(func() error {
-			text, err := file.Read(ctx, q.store.snapshot.Bucket)
-			if err != nil {
-				return err
-			}
-			field, found := findDeclaration(text, t, key)
-			mutex.Lock()
-			defer mutex.Unlock()
-			for i := 0; found && i < len(ids); i++ {
-				declared[ids[i]] = field
-			}
-			return nil
-		})
-	}
-	err := reading.Wait()
+	err := eachHeader(ctx, q.store, sources, unparsed, func(text []byte, ids []int32) error {
+		field, found := findDeclaration(text, t, key)
+		for i := 0; found && i < len(ids); i++ {
+			declared[ids[i]] = field
+		}
+		return nil
+	})
 	return declared, err
 }
 

@@ -40,8 +40,7 @@ func (q *query) declareUndeclared(ctx context.Context, plan scan.Plan, origins [
 		return calls, known
 	}
 	finder := &undeclaredFinder{header, vcf.NewFormatter(plan.Schema), map[string]bool{}}
-	_, err := scan.Run(ctx, &plan, func() scan.Sink { return finder })
-	return err
+	return eachBatch(ctx, &plan, finder.declare)
 }
 
 type undeclaredFinder struct {
@@ -52,9 +51,7 @@ type undeclaredFinder struct {
 
 const undeclaredDescription = "Not declared in its source"
 
-func (f *undeclaredFinder) Prepare(*batch.Batch) error { return nil }
-
-func (f *undeclaredFinder) Emit(b *batch.Batch) error {
+func (f *undeclaredFinder) declare(b *batch.Batch) error {
 	var list []byte
 	for record := range b.Records {
 		for _, x := range b.Variants[schema.Filters].List(record) {

@@ -6,10 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/vcf2pq/vcf2pq/internal/scan"
-	"github.com/vcf2pq/vcf2pq/internal/store"
 	"github.com/vcf2pq/vcf2pq/internal/vcfmerge"
 	"github.com/vcf2pq/vcf2pq/schema"
 )
@@ -78,39 +75,16 @@ func (q *query) ownPrelude(ctx context.Context, withHeader bool) (p vcfPrelude, 
 	return p, nil
 }
 
-// headersAtOnce is how many headers are fetched together.
-const headersAtOnce = 64
-
 func (q *query) mergeHeaders(ctx context.Context) (*vcfmerge.Header, map[int32]*vcfmerge.Numbers, error) {
-	var files []store.File
-	byFile := map[store.File]*vcfmerge.Numbers{}
-	for _, source := range q.sources {
-		if _, listed := byFile[source.Header]; !listed {
-			files, byFile[source.Header] = append(files, source.Header), nil
+	header, numbers := vcfmerge.NewHeader(q.declaredSpelling), make(map[int32]*vcfmerge.Numbers, len(q.sources))
+	err := eachHeader(ctx, q.store, q.sources, unparsed, func(text []byte, ids []int32) error {
+		shared := header.Add(string(text))
+		for _, id := range ids {
+			numbers[id] = shared
 		}
-	}
-	header := vcfmerge.NewHeader(q.declaredSpelling)
-	for files := range slices.Chunk(files, headersAtOnce) {
-		var reading errgroup.Group
-		texts := make([][]byte, len(files))
-		for i, file := range files {
-			reading.Go(func() (err error) {
-				texts[i], err = file.Read(ctx, q.store.snapshot.Bucket)
-				return err
-			})
-		}
-		if err := reading.Wait(); err != nil {
-			return nil, nil, err
-		}
-		for i, file := range files {
-			byFile[file] = header.Add(string(texts[i]))
-		}
-	}
-	numbers := make(map[int32]*vcfmerge.Numbers, len(q.sources))
-	for _, source := range q.sources {
-		numbers[source.ID] = byFile[source.Header]
-	}
-	return header, numbers, nil
+		return nil
+	})
+	return header, numbers, err
 }
 
 // declaredSpelling returns the name under which the records of a header's contig are shown.
