@@ -62,9 +62,10 @@ func (s *infoSplitter) appendEntries(text []byte, listing allele.Listing) []byte
 		if key.Name == "" || s.replaced[key.Name] {
 			continue
 		}
-		start, valued := len(text), false
+		start := len(text)
 		text = append(append(text, key.Name...), '=')
 		value := len(text)
+		var valued bool
 		if text, valued = s.formatter.AppendValue(text, b, schema.Variants, record, key); !valued {
 			text = text[:value-1]
 		} else if several && s.fields[key.Name] != nil {

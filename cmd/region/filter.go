@@ -20,7 +20,7 @@ type filterFlags struct {
 }
 
 func (f *filterFlags) bind(flags *pflag.FlagSet, query *regionquery.Query) {
-	flags.StringArrayVar(&f.ids, "id", nil, "keep the records with an ID in this comma `list`")
+	flags.StringArrayVar(&f.ids, "id", nil, "keep the records with an ID in this comma `list`, or in @FILE")
 	flags.StringArrayVarP(&f.filters, "apply-filters", "f", nil, "keep the records with a FILTER in this comma `list`, such as PASS,.")
 	flags.StringArrayVarP(&f.types, "types", "v", nil, "keep the records with an allele of these `types`: snps,indels,mnps,bnd,overlap,other,ref")
 	flags.StringArrayVarP(&f.excludeTypes, "exclude-types", "V", nil, "drop the records with an allele of these `types`")
@@ -49,8 +49,8 @@ func (f *filterFlags) resolve(query *regionquery.Query) (err error) {
 			*list.dst = append(*list.dst, names...)
 		}
 	}
-	if slices.Contains(query.IDs, ".") {
-		return cli.Usagef(`--id: "." is no ID; -i 'ID="."' keeps the records that have none`)
+	if query.IDs, err = expandIDs(query.IDs); err != nil {
+		return err
 	}
 	if query.Include, err = oneExpression("-i", f.include); err != nil {
 		return err
@@ -58,6 +58,29 @@ func (f *filterFlags) resolve(query *regionquery.Query) (err error) {
 	query.Exclude, err = oneExpression("-e", f.exclude)
 	query.ReadList = readList
 	return err
+}
+
+// expandIDs replaces each @FILE by the IDs that it lists. Nil stays nil.
+func expandIDs(given []string) ([]string, error) {
+	ids := given[:0:0]
+	for _, id := range given {
+		path, listed := strings.CutPrefix(id, "@")
+		switch {
+		case listed:
+			names, err := readList(path)
+			if err != nil {
+				return nil, fmt.Errorf("--id: %w", err)
+			}
+			ids = append(ids, names...)
+		case id == ".":
+			return nil, cli.Usagef(`--id: "." is no ID; -i 'ID="."' keeps the records that have none`)
+		case strings.ContainsAny(id, "./") && isFile(id):
+			return nil, cli.Usagef("--id: %q is a file: write --id @%[1]s for the IDs in it", id)
+		default:
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
 }
 
 func oneExpression(flag string, uses []string) (string, error) {

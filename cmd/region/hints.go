@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -48,14 +49,18 @@ func explainStore(location string, rest []string, err error) error {
 	if !errors.Is(err, store.ErrNotAStore) {
 		return err
 	}
-	info, statErr := os.Stat(location)
 	switch {
-	case statErr == nil && !info.IsDir():
+	case isFile(location):
 		return fmt.Errorf("%s is a file, not a store: make one with vcf2pq ingest -o STORE %[1]s", location)
-	case statErr != nil && slices.ContainsFunc(rest, isFolder):
+	case !isFolder(location) && slices.ContainsFunc(rest, isFolder):
 		return cli.Usagef("%q is not a store: the store comes first, with no subcommand or region before it", location)
 	}
 	return err
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
 }
 
 func isFolder(path string) bool {
@@ -64,15 +69,18 @@ func isFolder(path string) bool {
 }
 
 // explainArgument replaces the error for an argument that is not a region, where it is a common slip.
-func explainArgument(s *regionquery.Store, arg string, err error) error {
+func explainArgument(ctx context.Context, s *regionquery.Store, arg string, err error) error {
 	if _, listErr := s.ParseRegions(arg); listErr == nil && strings.Contains(arg, ",") {
 		return cli.Usagef("%q is several regions: give them as separate arguments, or with -r", arg)
 	}
-	if info, statErr := os.Stat(arg); statErr == nil && !info.IsDir() {
+	if isFile(arg) {
 		return cli.Usagef("%q is a file, not a region: give it with -R", arg)
 	}
 	if digits, ok := strings.CutPrefix(arg, "rs"); ok && digits != "" && strings.Trim(digits, "0123456789") == "" {
 		return cli.Usagef("%q is an ID, not a region: give it with --id", arg)
+	}
+	if _, geneErr := s.Columns(ctx, regionquery.Query{Where: regionquery.Where{Genes: []string{arg}}}); geneErr == nil {
+		return cli.Usagef("%q is a gene, not a region: give it with --gene", arg)
 	}
 	// A number this large is a position, and no chromosome.
 	if words := strings.Fields(arg); len(words) > 0 {

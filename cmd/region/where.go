@@ -44,14 +44,14 @@ func (f *whereFlags) resolve(ctx context.Context, store *regionquery.Store, args
 	for _, list := range f.lists {
 		regions, err := store.ParseRegions(list)
 		if err != nil {
-			return err
+			return explainArgument(ctx, store, list, err)
 		}
 		query.Regions = append(query.Regions, regions...)
 	}
 	for _, arg := range args {
 		region, err := store.ParseRegion(arg)
 		if err != nil {
-			return explainArgument(store, arg, err)
+			return explainArgument(ctx, store, arg, err)
 		}
 		query.Regions = append(query.Regions, region)
 	}

@@ -72,3 +72,12 @@ func TestWideMatrixAgreesWithSplit(t *testing.T) {
 		}
 	}
 }
+
+func TestIDsFromAFile(t *testing.T) {
+	dir := alleleStore(t, "\nchr1 1 rs1;rs2 A C . . .\nchr1 2 rs3 A C . . .\nchr1 3 rs4 A C . . .\nchr1 4 . A C . . .")
+	checkAlleleCases(t, dir, []alleleCase{
+		{args: "-H -c pos --id rs4,@" + saveInput(t, "ids.txt", []byte("rs2\r\n\r\n.\r\nrs9\r\n")), rows: "1\n3"},
+		{args: "--count --id @" + saveInput(t, "none.txt", nil), rows: "0"},
+		{args: "--id @absent.txt", status: 1, says: "absent.txt"},
+	})
+}
