@@ -62,8 +62,9 @@ type compressor struct {
 	zstd [zstd.SpeedBestCompression + 1]*zstd.Encoder
 	gzip *gzip.Writer
 
-	frames       frameWriter
-	spare, trial []byte
+	frames                  frameWriter
+	trial                   []byte
+	lastLevels, levelsFrame []byte
 }
 
 // compress returns the compressed form of src in the memory of dst.

@@ -1,6 +1,10 @@
 package columnar
 
-import "github.com/klauspost/compress/zstd"
+import (
+	"bytes"
+
+	"github.com/klauspost/compress/zstd"
+)
 
 // effort is how much of ZSTD is spent on a page. Now and then a page is compressed in every way, and the like
 // pages of its column that follow get the least effort that came near the best.
@@ -64,8 +68,10 @@ func (c *compressor) spend(e effort, dst, src []byte, cuts []int) []byte {
 	at := 0
 	for i, cut := range cuts {
 		if i == 0 && cut >= 1024 { // levels that long are mostly a short cycle
-			c.spare = c.zstdAt(zstd.SpeedFastest, c.spare, src[:cut])
-			c.frames.splice(c.spare)
+			if !bytes.Equal(c.lastLevels, src[:cut]) { // else the last list had as many elements in each row
+				c.lastLevels, c.levelsFrame = append(c.lastLevels[:0], src[:cut]...), c.zstdAt(zstd.SpeedFastest, c.levelsFrame, src[:cut])
+			}
+			c.frames.splice(c.levelsFrame)
 		} else {
 			c.frames.literals(src[at:cut], true)
 		}

@@ -1,6 +1,7 @@
 package columnar
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 
@@ -17,7 +18,9 @@ const (
 	compressedBlock = 2
 	maxBlockBytes   = 128 << 10
 	// maxFrameBytes keeps a frame's window, which is all of it, within what every decoder takes.
-	maxFrameBytes = 8 << 20
+	maxFrameBytes    = 8 << 20
+	leastCodedBytes  = 64 // that can pay for a table of codes
+	maxRecalledBytes = 8 << 10
 )
 
 // frameWriter builds one frame.
@@ -25,6 +28,9 @@ type frameWriter struct {
 	frame []byte
 	last  int // where the header of the last block is
 	huff  huff0.Scratch
+	// recent has the last blocks that were coded. Neighbouring columns often have the same NULLs, or the same indices.
+	recent [16]struct{ plain, block []byte }
+	oldest int
 }
 
 // begin starts a frame of the given plain size in the memory of dst.
@@ -74,13 +80,31 @@ func (w *frameWriter) splice(other []byte) {
 func (w *frameWriter) literals(src []byte, coded bool) {
 	for blocks := (len(src) + maxBlockBytes - 1) / maxBlockBytes; blocks > 0; blocks-- {
 		n := len(src) / blocks
-		w.literalBlock(src[:n], coded)
+		if coded && n <= maxRecalledBytes {
+			w.recalledBlock(src[:n])
+		} else {
+			w.literalBlock(src[:n], coded)
+		}
 		src = src[n:]
 	}
 }
 
+// recalledBlock is a coded literalBlock that is copied from a recent one, if that had the same bytes.
+func (w *frameWriter) recalledBlock(src []byte) {
+	for i := range w.recent {
+		if r := &w.recent[i]; bytes.Equal(r.plain, src) {
+			w.last, w.frame = len(w.frame), append(w.frame, r.block...)
+			return
+		}
+	}
+	w.literalBlock(src, true)
+	if len(src) >= leastCodedBytes {
+		r := &w.recent[w.oldest]
+		r.plain, r.block, w.oldest = append(r.plain[:0], src...), append(r.block[:0], w.frame[w.last:]...), (w.oldest+1)%len(w.recent)
+	}
+}
+
 func (w *frameWriter) literalBlock(src []byte, try bool) {
-	const least = 64 // bytes that can pay for a table of codes
 	var (
 		coded []byte
 		err   = huff0.ErrIncompressible
@@ -88,7 +112,7 @@ func (w *frameWriter) literalBlock(src []byte, try bool) {
 	w.huff.Reuse, w.huff.WantLogLess = huff0.ReusePolicyNone, 5
 	if try && len(src) >= 1024 {
 		coded, _, err = huff0.Compress4X(src, &w.huff)
-	} else if try && len(src) >= least {
+	} else if try && len(src) >= leastCodedBytes {
 		coded, _, err = huff0.Compress1X(src, &w.huff)
 	}
 	switch {
