@@ -44,9 +44,14 @@ func (r *rig) index(path string, indexer command) error {
 	return r.run(indexer, nil)
 }
 
-// bgzip returns a file of a workload at the rig's seed and scale, compressed by bgzip.
-func (r *rig) bgzip(path string, w synth.Workload, opts synth.Options) (string, error) {
+// generated returns a file of a workload at the rig's seed and scale, as BGZF.
+func (r *rig) generated(path string, w synth.Workload, opts synth.Options) (string, error) {
 	opts.Seed, opts.Scale = r.seed, r.scale
+	return r.bgzip(path, func(text io.Writer) error { return w.Write(text, opts) })
+}
+
+// bgzip is cached for a file that bgzip compresses.
+func (r *rig) bgzip(path string, write func(io.Writer) error) (string, error) {
 	return cached(path, func(file io.Writer) error {
 		process := r.process([]string{"bgzip", "--threads", threads}, file)
 		process.Stderr = os.Stderr
@@ -57,7 +62,7 @@ func (r *rig) bgzip(path string, w synth.Workload, opts synth.Options) (string, 
 		if err := process.Start(); err != nil {
 			return err
 		}
-		return errors.Join(w.Write(text, opts), text.Close(), process.Wait())
+		return errors.Join(write(text), text.Close(), process.Wait())
 	})
 }
 
@@ -69,7 +74,7 @@ func (r *rig) vcfs(w synth.Workload) ([]string, error) {
 		if w.Files > 1 {
 			path = r.path(w.Name, synth.SampleName(i)+".vcf.gz")
 		}
-		if _, err := r.bgzip(path, w, synth.Options{File: i}); err != nil {
+		if _, err := r.generated(path, w, synth.Options{File: i}); err != nil {
 			return nil, err
 		}
 		if err := r.index(path+".tbi", cmd("tabix", "-p", "vcf", path)); err != nil {
@@ -112,5 +117,5 @@ func (r *rig) plainGzip(w synth.Workload) (string, error) {
 
 // shuffled returns a workload's first file as BGZF, with its records in random order.
 func (r *rig) shuffled(w synth.Workload) (string, error) {
-	return r.bgzip(r.path(w.Name+".shuffled.vcf.gz"), w, synth.Options{Shuffle: true})
+	return r.generated(r.path(w.Name+".shuffled.vcf.gz"), w, synth.Options{Shuffle: true})
 }

@@ -2,9 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
 
 	"github.com/vcf2pq/vcf2pq/internal/synth"
 )
@@ -12,7 +9,6 @@ import (
 func init() {
 	register(workloadIngestRows)
 	register(inputFormRows)
-	register(corpusRows)
 }
 
 var conversionPeer = "`bcftools view --threads " + threads + " -Ob1`"
@@ -69,30 +65,6 @@ func inputFormRows(*rig) ([]row, error) {
 		{name: "ingest wgs from a pipe", peer: conversionPeer, target: faster(1), measure: from(synth.WGS, (*rig).plainText, throughPipe)},
 		{name: "ingest wgs unsorted", peer: "`bcftools sort -Ob1`", target: faster(1), measure: from(synth.WGS, (*rig).shuffled, peerSorts)},
 	}, nil
-}
-
-var variantFileName = regexp.MustCompile(`\.(bcf|vcf|vcf\.b?gz)$`)
-
-func corpusRows(r *rig) (rows []row, err error) {
-	if r.corpus == "" {
-		return nil, nil
-	}
-	dir := filepath.Join(r.corpus, "large")
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range entries {
-		if !variantFileName.MatchString(entry.Name()) {
-			continue
-		}
-		rows = append(rows, row{name: "ingest real " + entry.Name(), peer: conversionPeer, target: faster(1), measure: func(r *rig) (result, error) {
-			c := r.conversion(filepath.Join(dir, entry.Name()))
-			c.peerMayRefuse = true
-			return r.race(c)
-		}})
-	}
-	return rows, nil
 }
 
 // conversion sets one ingest of the files against one bcftools for each.
