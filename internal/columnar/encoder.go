@@ -91,9 +91,9 @@ func (e *Encoder) Add(v *Vector, rows int) {
 	case len(w.values) == 0:
 		e.addPage(page, w.slots, e.noValues())
 	case e.direct:
-		var encoding format.Encoding
-		if w.body, encoding = w.direct.append(w.body, c, v, w.values); c.Type == String {
-			w.cuts = append(w.cuts, len(w.body)-len(w.direct.text))
+		body, encoding, text := w.direct.append(w.body, c, v, w.values)
+		if w.body = body; c.Type == String {
+			w.cuts = append(w.cuts, text)
 		}
 		e.addPage(page, w.slots, encoding)
 	default:

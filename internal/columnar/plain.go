@@ -55,24 +55,28 @@ func readPlain(v *Vector, t Type, src []byte, count int) error {
 
 // directCoder holds the buffers for pages that have no dictionary.
 type directCoder struct {
-	bytes, text []byte
-	narrow      []int32
-	offsets     []uint32
+	bytes   []byte
+	narrow  []int32
+	offsets []uint32
 }
 
-// append encodes values, which belong to v. Encoding into memory cannot fail.
-func (c *directCoder) append(dst []byte, column Column, v *Vector, values []Value) ([]byte, format.Encoding) {
+// append encodes values, which belong to v. It also returns where the bytes of strings begin. Encoding into memory cannot fail.
+func (c *directCoder) append(dst []byte, column Column, v *Vector, values []Value) (_ []byte, _ format.Encoding, text int) {
 	switch {
 	case column.Type == String:
-		c.text, c.offsets = c.text[:0], append(c.offsets[:0], 0)
-		for _, x := range values {
-			c.text = append(c.text, v.Text(x)...)
-			c.offsets = append(c.offsets, uint32(len(c.text)))
+		c.narrow = resize(c.narrow, len(values))
+		for i, x := range values {
+			c.narrow[i] = int32(len(v.Text(x)))
 		}
-		c.bytes, _ = new(delta.LengthByteArrayEncoding).EncodeByteArray(c.bytes, c.text, c.offsets)
-		return append(dst, c.bytes...), format.DeltaLengthByteArray
+		c.bytes, _ = new(delta.BinaryPackedEncoding).EncodeInt32(c.bytes, c.narrow)
+		dst = append(dst, c.bytes...)
+		text = len(dst)
+		for _, x := range values {
+			dst = append(dst, v.Text(x)...)
+		}
+		return dst, format.DeltaLengthByteArray, text
 	case !column.Rising || column.Type == Double:
-		return appendPlainNumbers(dst, column.Type, values), format.Plain
+		return appendPlainNumbers(dst, column.Type, values), format.Plain, 0
 	case column.Type.narrow():
 		c.narrow = resize(c.narrow, len(values))
 		for i, x := range values {
@@ -82,7 +86,7 @@ func (c *directCoder) append(dst []byte, column Column, v *Vector, values []Valu
 	default:
 		c.bytes, _ = new(delta.BinaryPackedEncoding).EncodeInt64(c.bytes, unsafecast.Slice[int64](values))
 	}
-	return append(dst, c.bytes...), format.DeltaBinaryPacked
+	return append(dst, c.bytes...), format.DeltaBinaryPacked, 0
 }
 
 // read sets v to the count values that src holds.

@@ -36,6 +36,28 @@ func valueEnd(data []byte, at int, separator byte) int {
 	}
 }
 
+// textEnd is valueEnd for a value that may be long, as an annotation is.
+func textEnd(data []byte, at int, separator byte) int {
+	const short, step = 4, 1 << 10
+	for range short {
+		if shortValue(number.Word(data, at), separator) < 8 {
+			return valueEnd(data, at, separator)
+		}
+		at += 8
+	}
+	for ; ; at += step {
+		window, found := data[at:min(at+step, len(data))], false
+		for _, c := range [...]byte{separator, '\t', '\n'} {
+			if i := bytes.IndexByte(window, c); i >= 0 {
+				window, found = window[:i], true
+			}
+		}
+		if found {
+			return at + len(window)
+		}
+	}
+}
+
 // parseText parses the columns from ID on, which lie in data[at:end].
 func (p *Parser) parseText(data []byte, at, end int) error {
 	first := at
@@ -169,7 +191,10 @@ func (p *Parser) parseValue(f *field, row int, data []byte, at int, separator by
 				}
 			}
 			if next == start {
-				break
+				if !f.list || data[start] != '.' || count == 1 && data[start+1] != ',' {
+					break
+				}
+				x, next = columnar.Null, start+1
 			}
 			c := data[next]
 			if !f.list {
@@ -189,9 +214,13 @@ func (p *Parser) parseValue(f *field, row int, data []byte, at int, separator by
 		}
 		if f.list {
 			v.DropList()
+		} else if value, next := number.ScanDouble(data, at); f.storage == asWideInt && next > at && ends(data[next], separator) {
+			p.noteField(Promoted, f, data[at:next]) // as old GATK's GQ is on every line
+			v.Set(row, columnar.DoubleValue(value))
+			return next
 		}
 	}
-	end := valueEnd(data, at, separator)
+	end := textEnd(data, at, separator)
 	p.setValue(f, row, data[at:end])
 	return end
 }
