@@ -65,25 +65,26 @@ func (p *Parser) addIntegerColumn(f *field, row int, all typed) bool {
 		v.Set(row, columnar.Null)
 		v.Values = v.Values[:row]
 	}
-	first := len(v.Values)
+	first, suits := len(v.Values), false
 	switch all.kind {
 	case bcfInt8:
-		addIntegers(p, f, unsafecast.Slice[int8](all.data), int(all.count), math.MinInt8)
+		suits = addIntegers(p, f, unsafecast.Slice[int8](all.data), int(all.count), math.MinInt8)
 	case bcfInt16:
-		addIntegers(p, f, unsafecast.Slice[int16](all.data), int(all.count), math.MinInt16)
+		suits = addIntegers(p, f, unsafecast.Slice[int16](all.data), int(all.count), math.MinInt16)
 	default:
-		addIntegers(p, f, unsafecast.Slice[int32](all.data), int(all.count), math.MinInt32)
+		suits = addIntegers(p, f, unsafecast.Slice[int32](all.data), int(all.count), math.MinInt32)
 	}
 	if f.shortcut != asInt {
 		(&columnar.Vector{Values: v.Values[first:]}).Promote()
 	}
-	return true
+	return suits
 }
 
 // addIntegers appends count numbers for each sample. The lowest number is a missing one, and the next ends a list.
-func addIntegers[T int8 | int16 | int32](p *Parser, f *field, data []T, count int, lowest T) {
+// If a list has the wrong length it appends nothing, and reports so.
+func addIntegers[T int8 | int16 | int32](p *Parser, f *field, data []T, count int, lowest T) bool {
 	v := f.vector
-	at := len(v.Values)
+	at, rows := len(v.Values), len(v.Ends)
 	values := slices.Grow(v.Values, len(data))[:at+len(data)]
 	if !f.list {
 		for i, n := range data {
@@ -92,9 +93,9 @@ func addIntegers[T int8 | int16 | int32](p *Parser, f *field, data []T, count in
 			}
 		}
 		v.Values = values
-		return
+		return true
 	}
-	for sample := 0; len(data) > 0; sample, data = sample+1, data[count:] {
+	for ; len(data) > 0; data = data[count:] {
 		start := at
 		for _, n := range data[:count] {
 			if values[at] = columnar.Value(n); n <= lowest+1 {
@@ -107,10 +108,11 @@ func addIntegers[T int8 | int16 | int32](p *Parser, f *field, data []T, count in
 		if at == start+1 && values[start] == columnar.Null {
 			at = start
 		}
-		if v.Ends = append(v.Ends, int32(at)); !p.countSuits(f, at-start) && at > start {
-			p.sample = sample
-			p.checkCount(f, at-start)
+		if v.Ends = append(v.Ends, int32(at)); !p.countSuits(f, at-start) && at > start && !p.suitsAnyPloidy(f, at-start) {
+			v.Ends = v.Ends[:rows]
+			return false
 		}
 	}
 	v.Values = values[:at]
+	return true
 }

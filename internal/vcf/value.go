@@ -126,19 +126,24 @@ func (p *Parser) countSuits(f *field, count int) bool {
 	return count == p.counts[f.number&7] || count == f.count || f.number == anyNumber
 }
 
+// suitsAnyPloidy reports whether the key has a value for each genotype, and some ploidy has this many.
+func (p *Parser) suitsAnyPloidy(f *field, count int) bool {
+	if f.number != perGenotype {
+		return false
+	}
+	genotypes, alleles := 1, p.counts[perAllele]
+	for ploidy := 1; genotypes < count && alleles > 1; ploidy++ {
+		genotypes = genotypes * (alleles + ploidy - 1) / ploidy
+	}
+	return genotypes == count && count > 1
+}
+
 // checkCount takes a count that countSuits refused.
 func (p *Parser) checkCount(f *field, count int) {
-	if f.number == perGenotype { // any ploidy will do
-		genotypes, alleles := 1, p.counts[perAllele]
-		for ploidy := 1; genotypes < count && alleles > 1; ploidy++ {
-			genotypes = genotypes * (alleles + ploidy - 1) / ploidy
-		}
-		if genotypes == count && count > 1 {
-			return
-		}
+	if !p.suitsAnyPloidy(f, count) {
+		var buffer [32]byte
+		p.noteField(WrongCount, f, append(number.AppendInt(buffer[:0], int64(count)), " values"...))
 	}
-	var buffer [32]byte
-	p.noteField(WrongCount, f, append(number.AppendInt(buffer[:0], int64(count)), " values"...))
 }
 
 // reach extends the record's span by the text of a key that has a role.
