@@ -3,6 +3,7 @@ package layout
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/vcf2pq/vcf2pq/internal/assay/sheet"
@@ -56,6 +57,9 @@ func lookUp(id field, mappings []Mapping, part func(Mapping) string) (field, boo
 	return id.converted(func(cell []byte) []byte { return parts[string(cell)] }), len(parts) > 0
 }
 
+// roundedID matches what a spreadsheet makes of a long number.
+var roundedID = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
+
 // countSamples fills in Samples and Unmapped, and refuses what would give a wrong join.
 func (t *Table) countSamples(ids map[string]*sighting, options Options) error {
 	p := t.plan
@@ -69,6 +73,10 @@ func (t *Table) countSamples(ids map[string]*sighting, options Options) error {
 	}
 	samples := map[string]*sighting{}
 	for _, id := range names {
+		if options.Sample == "" && roundedID.MatchString(id) {
+			return t.file.Errorf(sheet.Place{Line: ids[id].firstLine, Column: p.id.name, Text: id},
+				"a spreadsheet has rounded this ID, so several may now look alike; export the file again with the column as text")
+		}
 		sample := id
 		if options.Sample != "" {
 			sample = options.Sample

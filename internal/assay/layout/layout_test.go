@@ -260,6 +260,7 @@ func TestRefusals(t *testing.T) {
 		{"cut short", "gene,A,B\nG,1,2\nH,1", Options{}, "line 3, column \"B\": the row has 2 of 3 cells"},
 		{"extra cell", long + "A,,X,1\nA,,LDL, direct,1", Options{}, "line 3"},
 		{"no sample", long + ",,X,1", Options{}, `column "sample": the cell is empty`},
+		{"rounded ID", long + "A,,X,1\n1.23457E+15,,X,1", Options{}, `line 3, column "sample", "1.23457E+15": a spreadsheet has rounded`},
 		{"totals", "gene,A\nG,1\nTotal,1", Options{}, "row of totals"},
 		{"no header", "G1,5\nG2,6", Options{Layout: "matrix"}, "looks like counts"},
 		{"VCF", "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\n1\t5\t.", Options{}, "vcf2pq ingest"},
