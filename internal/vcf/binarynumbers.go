@@ -65,7 +65,8 @@ func (p *Parser) addIntegerColumn(f *field, row int, all typed) bool {
 		v.Set(row, columnar.Null)
 		v.Values = v.Values[:row]
 	}
-	first, suits := len(v.Values), false
+	first := len(v.Values)
+	var suits bool
 	switch all.kind {
 	case bcfInt8:
 		suits = addIntegers(p, f, unsafecast.Slice[int8](all.data), int(all.count), math.MinInt8)

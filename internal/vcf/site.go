@@ -1,0 +1,119 @@
+package vcf
+
+import (
+	"bytes"
+
+	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/schema"
+)
+
+// This file stores the columns ID, REF, ALT and FILTER.
+
+func (p *Parser) setID(id []byte) {
+	if v := &p.Batch.Variants[schema.ID]; !isDot(id) {
+		v.Set(p.row, v.Keep(id))
+	}
+}
+
+// keepAllele returns the value of an allele in the vector of REF or ALT.
+func keepAllele(v *columnar.Vector, known *[256]columnar.Value, allele []byte) columnar.Value {
+	if len(allele) == 0 {
+		return v.Keep(allele)
+	}
+	slot := &known[allele[len(allele)-1]+byte(len(allele))*37]
+	if text := v.Text(*slot); len(text) != len(allele) || len(text) > 1 && string(text) != string(allele) {
+		*slot = v.Keep(allele)
+	}
+	return *slot
+}
+
+func (p *Parser) setRef(ref []byte) {
+	v := &p.Batch.Variants[schema.Ref]
+	v.Set(p.row, keepAllele(v, &p.alleles[0], ref))
+	p.span = schema.NewSpan(p.span.Pos, len(ref))
+}
+
+func (p *Parser) addAlt(alt []byte) {
+	v := &p.Batch.Variants[schema.Alt]
+	v.Values = append(v.Values, keepAllele(v, &p.alleles[1], alt))
+}
+
+// endAlts closes the list of the alleles given to addAlt.
+func (p *Parser) endAlts() error {
+	v := &p.Batch.Variants[schema.Alt]
+	v.EndList()
+	p.setAlts(v.List(p.row))
+	p.unspecified = false
+	n := len(p.alts)
+	if n > MaxAlts || n*p.kept > MaxAltCalls {
+		return errorAt(p.line, "ALT", nil, "%d alleles: the limits are %d, and %d for alleles times samples: split the record with bcftools norm -m-",
+			n, MaxAlts, MaxAltCalls)
+	}
+	variant := false
+	for _, x := range p.alts {
+		if alt := v.Text(x); schema.Unspecified(alt) {
+			p.unspecified = true
+		} else if schema.RealAllele(alt) {
+			variant = true
+		}
+	}
+	p.Batch.Variants[schema.RefBlock].Set(p.row, columnar.BoolValue(!variant))
+	return nil
+}
+
+func (p *Parser) setAlts(alts []columnar.Value) {
+	n := len(alts)
+	p.alts, p.counts[perAlt], p.counts[perAllele], p.counts[perGenotype] = alts, n, n+1, (n+1)*(n+2)>>1
+}
+
+func (p *Parser) setFilter(text []byte) {
+	if v := &p.Batch.Variants[schema.Filters]; p.pass != 0 && string(text) == "PASS" {
+		v.SetSingle(p.row, p.pass)
+		p.Batch.Variants[schema.Filtered].Set(p.row, 0)
+	} else if !isDot(text) {
+		p.setFilters(text)
+	}
+}
+
+func (p *Parser) setFilters(text []byte) {
+	if len(text) > 0 && (text[0] == ';' || text[len(text)-1] == ';') {
+		if text = bytes.Trim(text, ";"); len(text) == 0 {
+			return
+		}
+	}
+	if isDot(text) {
+		return
+	}
+	v := &p.Batch.Variants[schema.Filters]
+	v.StartList(p.row)
+	known, declared := len(text) > 0 && string(text) == string(p.filter), true
+	for rest, more := text, true; more; {
+		var name []byte
+		if name, rest, more = cutByte(rest, ';'); len(name) == 0 && more {
+			continue
+		}
+		v.Values = append(v.Values, v.KeepRepeated(name))
+		if !known && !p.Header.Filters[string(name)] {
+			declared = false
+			p.note(UndeclaredFilter, "FILTER", name)
+		}
+	}
+	v.EndList()
+	if !known && declared {
+		p.filter = append(p.filter[:0], text...)
+	}
+	if string(text) == "PASS" && declared && !p.slow {
+		p.pass = v.Values[len(v.Values)-1]
+	}
+	p.Batch.Variants[schema.Filtered].Set(p.row, columnar.BoolValue(string(text) != "PASS"))
+}
+
+// cutByte is bytes.Cut for the short values of a line, on which a plain loop is quicker.
+func cutByte(text []byte, separator byte) (before, after []byte, found bool) {
+	for i, c := range text {
+		if c == separator {
+			return text[:i], text[i+1:], true
+		}
+	}
+	return text, nil, false
+}
