@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -91,7 +90,7 @@ func (s *assaySource) samePart(old *assaySource) bool {
 
 // rereads reports whether s would add the measurements of old again.
 func (s *assaySource) rereads(old *assaySource) bool {
-	return s.SHA256 == cmp.Or(old.DerivedFrom, old.SHA256) && s.samePart(old) &&
+	return s.SHA256 == old.IngestedSHA256() && s.samePart(old) &&
 		(s.FileName == old.FileName || s.settings.Sample != "" || s.naming() != layout.NamesSample)
 }
 

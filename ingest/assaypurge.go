@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -87,7 +86,7 @@ func (j *job) derivedPath(id int32, suffix string) string {
 
 // replaceArchived makes a staged file the archived copy of a source, of whose origin o is a copy.
 func (j *job) replaceArchived(ctx context.Context, state *store.State, o *store.Origin, path string) (err error) {
-	o.Archive, o.DerivedFrom = path, cmp.Or(o.DerivedFrom, o.SHA256)
+	o.Archive, o.DerivedFrom = path, o.IngestedSHA256()
 	o.SHA256, o.Size, err = Input{Path: j.archivedFile(o)}.digest(ctx, false)
 	setOrigin(state, o)
 	return err

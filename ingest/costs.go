@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/vcf2pq/vcf2pq/internal/columnar"
+	"github.com/vcf2pq/vcf2pq/internal/part"
 	"github.com/vcf2pq/vcf2pq/internal/vcf"
 	"github.com/vcf2pq/vcf2pq/partition"
 	"github.com/vcf2pq/vcf2pq/schema"
@@ -125,7 +126,7 @@ type packing struct {
 }
 
 func (p *packing) add(stripe [2]partition.Size) {
-	if p.parts == 0 || !p.within(partition.Size.Fits, p.current, stripe) {
+	if p.parts == 0 || !part.FitTogether(p.current, stripe, partition.Size.Fits, p.target) {
 		p.parts, p.previous, p.current = p.parts+1, p.current, [2]partition.Size{}
 	}
 	for t, size := range stripe {
@@ -134,12 +135,8 @@ func (p *packing) add(stripe [2]partition.Size) {
 }
 
 func (p *packing) close() int64 {
-	if p.parts > 1 && p.within(partition.Size.FitsWithTail, p.previous, p.current) {
+	if p.parts > 1 && part.FitTogether(p.previous, p.current, partition.Size.FitsWithTail, p.target) {
 		return p.parts - 1
 	}
 	return p.parts
-}
-
-func (p *packing) within(limit func(partition.Size, int64) bool, a, b [2]partition.Size) bool {
-	return limit(a[0].Plus(b[0]), p.target) && limit(a[1].Plus(b[1]), p.target)
 }

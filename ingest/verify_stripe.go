@@ -216,7 +216,7 @@ func (b *siteBlock) repeatedBy(column int, c columnar.Column, v *columnar.Vector
 // alike reports whether there are several rows from start to end, and each holds the very values of the first.
 func alike(c columnar.Column, v *columnar.Vector, start, end int) bool {
 	if c.Shape == columnar.Scalar {
-		return start+1 < end && end <= len(v.Values) && periodic(v.Values[start:end], 1)
+		return start+1 < end && end <= len(v.Values) && columnar.Constant(v.Values[start:end])
 	}
 	if start+1 >= end || end > len(v.Ends) {
 		return false

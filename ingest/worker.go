@@ -165,7 +165,8 @@ func (w *worker) appendPieces(pieces []piece, contigs []contigUse, loci []vcf.Lo
 	if err != nil {
 		return nil, err
 	}
-	size, shares := stripe.Larger().Bytes, stripe.Larger().Shares(target)
+	larger := stripe.Larger()
+	size, shares := larger.Bytes, larger.Shares(target)
 	if shares == 1 || size >= limit {
 		first, last := loci[0], loci[len(loci)-1]
 		return append(pieces, piece{

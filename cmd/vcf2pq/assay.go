@@ -92,16 +92,3 @@ func bindAssayFlags(flags *pflag.FlagSet, o *ingest.AssayOptions) {
 	bindResources(flags, &o.Resources)
 	flags.BoolVar(&o.NoSignRequest, "no-sign-request", false, "read s3 URLs without credentials")
 }
-
-// inputsOf returns the inputs that arguments name, of which - is standard input.
-func inputsOf(args []string, stdinUsed bool) (inputs []ingest.Input, err error) {
-	for _, path := range args {
-		if inputs = append(inputs, ingest.Input{Path: path}); path == "-" {
-			if stdinUsed {
-				return nil, cli.Usagef("standard input can be read only once")
-			}
-			inputs[len(inputs)-1].Reader, stdinUsed = os.Stdin, true
-		}
-	}
-	return inputs, nil
-}

@@ -53,16 +53,14 @@ func (f *inputFlags) resolve(args []string) (inputs []ingest.Input, err error) {
 	if o.Rename, err = readRenames(f.renames); err != nil {
 		return nil, err
 	}
-	stdinUsed := f.filesFrom == "-"
-	for _, path := range args {
-		if inputs = append(inputs, ingest.Input{Path: path}); path == "-" {
-			if stdinUsed {
-				return nil, cli.Usagef("standard input can be read only once")
-			}
-			inputs[len(inputs)-1].Reader, stdinUsed = os.Stdin, true
-		} else if isMissing(path) {
-			return nil, fmt.Errorf("%s: no such file or directory", path)
+	inputs, err = inputsOf(args, f.filesFrom == "-")
+	for _, in := range inputs {
+		if in.Reader == nil && isMissing(in.Path) {
+			return nil, fmt.Errorf("%s: no such file or directory", in.Path)
 		}
+	}
+	if err != nil {
+		return nil, err
 	}
 	if f.filesFrom != "" {
 		listed, err := readInputs(f.filesFrom)
@@ -73,6 +71,21 @@ func (f *inputFlags) resolve(args []string) (inputs []ingest.Input, err error) {
 	}
 	if len(inputs) == 0 {
 		return nil, cli.Usagef("name a VCF or BCF file, or - for standard input")
+	}
+	return inputs, nil
+}
+
+// inputsOf returns the inputs that arguments name, up to the first that is an error.
+func inputsOf(args []string, stdinUsed bool) (inputs []ingest.Input, err error) {
+	for _, path := range args {
+		in := ingest.Input{Path: path}
+		if path == "-" {
+			if stdinUsed {
+				return inputs, cli.Usagef("standard input can be read only once")
+			}
+			in.Reader, stdinUsed = os.Stdin, true
+		}
+		inputs = append(inputs, in)
 	}
 	return inputs, nil
 }

@@ -137,7 +137,7 @@ func (e *Encoder) index(v *Vector, values []Value) Bounds {
 	w := e.w
 	w.indices = resize(w.indices, len(values))
 	t := e.column.Type
-	if len(values) > 1 && uniform(values) {
+	if len(values) > 1 && Constant(values) {
 		bounds := e.index(v, values[:1])
 		entry := w.indices[0]
 		w.indices = w.indices[:len(values)]

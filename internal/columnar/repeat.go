@@ -119,7 +119,7 @@ func (e *Encoder) AddCoded(v *Vector, entries int, codes []int32) {
 		page.Nulls, codes = int32(len(codes)-kept), w.mapped[:kept]
 	}
 	w.endLevels()
-	if e.beginIndices(); uniform(w.indices) {
+	if e.beginIndices(); Constant(w.indices) {
 		w.runs.repeat(w.indices[0], kept)
 	} else {
 		translate(w.mapped, table, codes)

@@ -55,7 +55,7 @@ func (w *runWriter) write(values []int32) {
 	window := max(8, minRunBits/int(w.width)&^7)
 	packedFrom := 0
 	for i := 0; i < len(values); i += window {
-		if part := values[i:min(i+window, len(values))]; uniform(part) {
+		if part := values[i:min(i+window, len(values))]; Constant(part) {
 			w.pack(values[packedFrom:i])
 			w.repeat(part[0], len(part))
 			packedFrom = i + len(part)
@@ -72,7 +72,7 @@ func (w *runWriter) write(values []int32) {
 func (w *runWriter) cycle(pattern []int32, times int) {
 	switch {
 	case len(pattern) == 0 || times == 0:
-	case uniform(pattern):
+	case Constant(pattern):
 		w.repeat(pattern[0], len(pattern)*times)
 	default:
 		// Eight turns are a whole number of bytes, which the other turns copy.
@@ -110,7 +110,8 @@ func (w *runWriter) beginPacked(count int) []byte {
 	return w.dst[at:]
 }
 
-func uniform[T int32 | Value](values []T) bool {
+// Constant reports whether values, of which there is at least one, are all equal.
+func Constant[T int32 | Value](values []T) bool {
 	last := len(values) - 1
 	return values[0] == values[last] && bytes.Equal(unsafecast.Slice[byte](values[1:]), unsafecast.Slice[byte](values[:last]))
 }

@@ -59,12 +59,7 @@ func (p *Parser) addIntegerColumn(f *field, row int, all typed) bool {
 		return false
 	}
 	v := f.vector
-	if f.list {
-		v.StartList(row)
-	} else {
-		v.Set(row, columnar.Null)
-		v.Values = v.Values[:row]
-	}
+	f.padTo(row)
 	first := len(v.Values)
 	var suits bool
 	switch all.kind {

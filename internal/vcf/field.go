@@ -135,6 +135,16 @@ func (f *field) bind(declared schema.Field, c schema.Column, column int, vector 
 	}
 }
 
+// padTo makes the rows before the given one NULL where they have no value, so that a run of rows can be appended.
+func (f *field) padTo(row int) {
+	if v := f.vector; f.list {
+		v.StartList(row)
+	} else {
+		v.Set(row, columnar.Null)
+		v.Values = v.Values[:row]
+	}
+}
+
 func (f *field) name() string { return f.table.Section() + "/" + f.key }
 
 // layout is the keys of a FORMAT column.

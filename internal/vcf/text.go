@@ -214,10 +214,12 @@ func (p *Parser) parseValue(f *field, row int, data []byte, at int, separator by
 		}
 		if f.list {
 			v.DropList()
-		} else if value, next := number.ScanDouble(data, at); f.storage == asWideInt && next > at && ends(data[next], separator) {
-			p.noteField(Promoted, f, data[at:next]) // as old GATK's GQ is on every line
-			v.Set(row, columnar.DoubleValue(value))
-			return next
+		} else if f.storage == asWideInt {
+			if value, next := number.ScanDouble(data, at); next > at && ends(data[next], separator) {
+				p.noteField(Promoted, f, data[at:next]) // as old GATK's GQ is on every line
+				v.Set(row, columnar.DoubleValue(value))
+				return next
+			}
 		}
 	}
 	end := textEnd(data, at, separator)

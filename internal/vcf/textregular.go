@@ -88,12 +88,8 @@ func (p *Parser) parseRegular(l *layout, row int, data []byte, at, limit int) (c
 	values, first := r.Values[r.next:r.next+calls*r.length], 2
 	for i, f := range l.fields[1:] {
 		v, count := f.vector, r.counts[i]
-		if f.list {
-			v.StartList(row)
+		if f.padTo(row); f.list {
 			v.Ends = appendSteps(v.Ends, len(v.Values), count, calls)
-		} else {
-			v.Set(row, columnar.Null)
-			v.Values = v.Values[:row]
 		}
 		from := len(v.Values)
 		v.Values = slices.Grow(v.Values, calls*count)[:from+calls*count]

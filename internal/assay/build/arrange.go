@@ -53,14 +53,12 @@ func (g *grid) reorder(rows []int32, spare *columnar.Vector) {
 		slices.SortFunc(g.Texts, func(a, b layout.Text) int { return a.Index - b.Index })
 	}
 	for _, v := range append([]layout.Vector{g.Sample, g.Time, g.Feature, g.Unit}, g.Others...) {
-		if !v.Across && !constant(v.Values) {
+		if !v.Across && !columnar.Constant(v.Values) {
 			permute(v.Values, rows, spare)
 			repack(&v.Vector, spare)
 		}
 	}
 }
-
-func constant(values []columnar.Value) bool { return slices.Equal(values[1:], values[:len(values)-1]) }
 
 func permute(values []columnar.Value, rows []int32, spare *columnar.Vector) {
 	spare.Values = append(spare.Values[:0], values...)

@@ -83,7 +83,7 @@ func (l *load) place(grid, column int, v *layout.Vector) {
 		s.Values = slices.Clone(s.Values)
 		s.Promote()
 	}
-	if !constant(s.Values) {
+	if !columnar.Constant(s.Values) {
 		s.varies, s.mask = v.Across != l.grids[grid].byColumn(), -1
 	}
 	l.strips[column][grid] = s
