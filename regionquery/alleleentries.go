@@ -1,6 +1,7 @@
 package regionquery
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strconv"
@@ -58,6 +59,8 @@ type entryOwners struct {
 	frame          *frame
 	vep            map[int32]bool
 	names, numbers *columnar.Vector
+	// highest is the greatest ALLELE_NUM of the record that was last surveyed.
+	surveyed, highest int
 }
 
 func (e *entryAlleles) of(f *frame) entryOwners {
@@ -67,21 +70,47 @@ func (e *entryAlleles) of(f *frame) entryOwners {
 		}
 		return c.view(f, new(columnar.Vector)).Vector
 	}
-	return entryOwners{f, e.vep, vector(e.names), vector(e.numbers)}
+	return entryOwners{f, e.vep, vector(e.names), vector(e.numbers), -1, 0}
 }
 
 // concerns reports whether an entry of a record is about a listing's ALT. One that names no ALT is about all.
 func (o *entryOwners) concerns(entry int, listing allele.Listing) bool {
 	b, record := o.frame.batch, int(listing.Record)
+	names := o.names.List(record)
+	number, numbered := o.number(record, entry)
+	if entry >= len(names) {
+		return !numbered || number == int(listing.Number)
+	}
+	name := o.names.Text(names[entry])
+	if numbered && o.numberFits(record, number, name) {
+		return number == int(listing.Number)
+	}
+	named := allele.Annotated(b, record, name, o.vep[b.Source(record)])
+	return named == 0 || named == listing.Number
+}
+
+func (o *entryOwners) number(record, entry int) (number int, numbered bool) {
 	if numbers := o.numbers.List(record); entry < len(numbers) {
-		if number, err := strconv.Atoi(string(o.numbers.Text(numbers[entry]))); err == nil {
-			return number == int(listing.Number)
+		number, err := strconv.Atoi(string(o.numbers.Text(numbers[entry])))
+		return number, err == nil
+	}
+	return 0, false
+}
+
+// numberFits reports whether an entry's ALLELE_NUM agrees with its Allele and its record, as the macro vcf2pq_numbered
+// of SQL does. The numbers go stale when records are split or joined after annotation.
+func (o *entryOwners) numberFits(record, number int, name []byte) bool {
+	if o.surveyed != record {
+		o.surveyed, o.highest = record, 0
+		for entry := range o.numbers.List(record) {
+			n, _ := o.number(record, entry)
+			o.highest = max(o.highest, n)
 		}
 	}
-	names := o.names.List(record)
-	if entry >= len(names) {
-		return true
+	ref, alts := o.frame.batch.Variants[schema.Ref].TextAt(record), &o.frame.batch.Variants[schema.Alt]
+	if number < 1 || o.highest > len(alts.List(record)) {
+		return false
 	}
-	number := allele.Annotated(b, record, o.names.Text(names[entry]), o.vep[b.Source(record)])
-	return number == 0 || number == listing.Number
+	alt := alts.Text(alts.List(record)[number-1])
+	return bytes.Contains(bytes.ToUpper(alt), bytes.ToUpper(name)) || string(name) == "-" && len(alt) < len(ref) || allele.Symbolic(alt)
 }
